@@ -1,0 +1,139 @@
+"""The network as it is trained, and its export as the plain layers of a model file."""
+
+import itertools
+from dataclasses import dataclass
+from typing import Literal
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+# Local differences of luma are small beside a step of the biases, which would then kill channels.
+CONTRAST = 4.0
+
+Layer = tuple[Tensor, Tensor]  # weight (out, in, k, k) and bias (out)
+
+
+@dataclass(frozen=True)
+class Shape:
+    inputs: int
+    outputs: int
+    kernel: int
+
+
+@dataclass(frozen=True)
+class Architecture:
+    upsample: Literal["bicubic", "shuffle"]
+    kernels: tuple[int, ...]
+    channels: tuple[int, ...]  # between the layers, as the model file has them
+
+    def trained_shapes(self, scale: int) -> list[Shape]:
+        if self.upsample == "bicubic":  # one channel is kept for `with_input_carried`
+            widths = [1, *(count - 1 for count in self.channels), 1]
+        else:
+            widths = [1, *self.channels, scale * scale]
+        pairs = itertools.pairwise(widths)
+        return [Shape(*pair, kernel) for pair, kernel in zip(pairs, self.kernels, strict=True)]
+
+
+def initial_matrix(shape: Shape, is_last: bool) -> Tensor:
+    """A layer as SOAP sees it: a row for each output, of weights (k, k, in) and then the bias."""
+    taps = shape.inputs * shape.kernel**2
+    weight = torch.randn(shape.outputs, shape.kernel, shape.kernel, shape.inputs)
+    weight *= (2 / taps) ** 0.5
+    if is_last:
+        weight *= 0.01
+    elif shape.inputs == shape.outputs:  # a deep chain without shortcuts must start near identity
+        weight *= 0.3
+        weight[:, shape.kernel // 2, shape.kernel // 2] += 0.9 * torch.eye(shape.inputs)
+    return functional.pad(weight.flatten(1), (0, 1))
+
+
+def correlate(maps: Tensor, layer: Layer) -> Tensor:
+    """A layer on maps (batch, height, width, channels), in the form that is fastest on a GPU."""
+    weight, bias = layer
+    outputs, inputs, kernel, _ = weight.shape
+    if inputs == 1:
+        windows = maps[..., 0].unfold(1, kernel, 1).unfold(2, kernel, 1)
+        # The filters sum to zero, so this changes only what rounding costs.
+        centres = windows[..., kernel // 2, kernel // 2, None, None]
+        return functional.linear((windows - centres).flatten(3), weight.flatten(1), bias)
+    if kernel == 1:
+        return functional.linear(maps, weight.flatten(1), bias)
+    if outputs == 1:
+        shares = (weight[0].flatten(1).T @ maps.flatten(0, 2).T).view(-1, *maps.shape[:3])
+        height, width = maps.shape[1] - kernel + 1, maps.shape[2] - kernel + 1
+        offsets = itertools.product(range(kernel), repeat=2)
+        shifted = [
+            share[:, y : y + height, x : x + width]
+            for share, (y, x) in zip(shares, offsets, strict=True)
+        ]
+        return torch.stack(shifted).sum(0)[..., None] + bias
+    return functional.conv2d(maps.permute(0, 3, 1, 2), weight, bias).permute(0, 2, 3, 1)
+
+
+def with_input_carried(layers: list[Layer]) -> list[Layer]:
+    """Turns layers that yield a difference into a plain SRCNN, which yields luma itself.
+
+    A new channel 0 takes the input through, lifted by 1 so that no ReLU clips its undershoot.
+    """
+    carried = []
+    for index, (weight, bias) in enumerate(layers):
+        new_input, new_output = int(index > 0), int(index < len(layers) - 1)
+        weight = functional.pad(weight, (0, 0, 0, 0, new_input, 0, new_output, 0))
+        bias = functional.pad(bias, (new_output, 0))
+        weight[0, 0, weight.shape[2] // 2, weight.shape[3] // 2] = 1
+        bias[0] += new_output - new_input
+        carried.append((weight, bias))
+    return carried
+
+
+class Network:
+    """Yields the detail that bicubic lacks. On a flat picture that is zero, by construction."""
+
+    def __init__(self, architecture: Architecture, scale: int, device: torch.device):
+        self.architecture = architecture
+        self.scale = scale
+        self.shapes = architecture.trained_shapes(scale)
+        self.leak = 0.0  # the ReLU's slope below zero
+        last = len(self.shapes) - 1
+        matrices = [initial_matrix(shape, i == last) for i, shape in enumerate(self.shapes)]
+        # Layers of one shape share a tensor, which the optimiser steps in one go.
+        groups = itertools.groupby(matrices, key=lambda matrix: matrix.shape)
+        self.stacks = [torch.stack(list(group)).to(device).requires_grad_() for _, group in groups]
+
+    def layers(self) -> list[Layer]:
+        layers = []
+        for shape, matrix in zip(self.shapes, itertools.chain(*self.stacks), strict=True):
+            weight = matrix[:, :-1].unflatten(1, (shape.kernel, shape.kernel, shape.inputs))
+            layers.append((weight.permute(0, 3, 1, 2), matrix[:, -1]))
+        weight, bias = layers[0]
+        layers[0] = (CONTRAST * (weight - weight.mean((2, 3), keepdim=True)), bias)
+        weight, bias = layers[-1]
+        layers[-1] = (weight / CONTRAST, bias / CONTRAST)
+        return layers
+
+    def flat_response(self, layers: list[Layer]) -> Tensor:
+        """The outputs for a flat picture of any level, to which the first layer is blind."""
+        response = layers[0][1]
+        for weight, bias in layers[1:]:
+            response = (weight.sum((2, 3)) * functional.leaky_relu(response, self.leak)).sum(1)
+            response = response + bias
+        return response
+
+    def __call__(self, source: Tensor, enlarged: Tensor) -> Tensor:
+        """Sharpens planes (batch, height, width), given also as bicubic enlarged them."""
+        shuffles = self.architecture.upsample == "shuffle"
+        reach = sum(shape.kernel // 2 for shape in self.shapes)
+        layers = self.layers()
+        maps = functional.pad(source if shuffles else enlarged, [reach] * 4, "replicate")[..., None]
+        for layer in layers[:-1]:
+            maps = functional.leaky_relu(correlate(maps, layer), self.leak)
+        detail = (correlate(maps, layers[-1]) - self.flat_response(layers)).permute(0, 3, 1, 2)
+        return enlarged + functional.pixel_shuffle(detail, self.scale if shuffles else 1)[:, 0]
+
+    def plain_layers(self) -> list[Layer]:
+        layers = [(w.detach().cpu().double(), b.detach().cpu().double()) for w, b in self.layers()]
+        weight, bias = layers[-1]
+        layers[-1] = (weight, bias - self.flat_response(layers))
+        return with_input_carried(layers) if self.architecture.upsample == "bicubic" else layers

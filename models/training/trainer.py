@@ -1,0 +1,91 @@
+"""The training loop, and the score on the validation pictures."""
+
+import time
+from collections.abc import Callable
+
+import torch
+from network import Network
+from pictures import CropSampler, Pictures
+from recipes import Recipe
+from resampling import Resizer
+from soap import Soap
+from torch import Tensor
+
+WARM_UP_STEPS = 300
+REPORTS = 5
+# Until each share of the run, ReLU leaks with this slope, so that no channel dies young.
+LEAKS = ((0.1, 0.2), (0.2, 0.1), (0.3, 0.05), (0.4, 0.02))
+
+
+def whole_levels(planes: Tensor) -> Tensor:
+    return (planes.clamp(0, 1) * 255).round() / 255
+
+
+class Exercise:
+    """Reduces originals of one size, and measures how well a network restores them."""
+
+    def __init__(self, source_size: tuple[int, int], scale: int, device: torch.device):
+        original_size = (source_size[0] * scale, source_size[1] * scale)
+        self.reduce = Resizer(original_size, source_size, device)
+        self.enlarge = Resizer(source_size, original_size, device)
+
+    def squared_errors(self, network: Network, originals: Tensor) -> Tensor:
+        sources = whole_levels(self.reduce(originals))
+        results = network(sources, self.enlarge(sources))
+        inner = slice(network.scale, -network.scale)
+        return (results - originals)[:, inner, inner].square().mean((1, 2))
+
+
+def validation_psnr(network: Network, planes: list[Tensor]) -> float:
+    scale, errors = network.scale, []
+    with torch.no_grad():
+        for plane in planes:
+            height, width = plane.shape[0] // scale, plane.shape[1] // scale
+            if min(height, width) > 2:
+                exercise = Exercise((height, width), scale, plane.device)
+                original = plane[None, : height * scale, : width * scale]
+                errors.append(exercise.squared_errors(network, original).item())
+    return -10 * torch.tensor(errors).clamp(min=1e-10).log10().mean().item()
+
+
+def replayable(step: Callable[[], None], device: torch.device) -> Callable[[], None]:
+    """On a GPU, records the step as one CUDA graph: launching its kernels singly costs more."""
+    if device.type != "cuda":
+        return step
+    torch.backends.cudnn.benchmark = True
+    step()  # picks kernels and makes handles, which a recording must not do
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        step()
+    torch.backends.cudnn.benchmark = False
+    return graph.replay
+
+
+def train(network: Network, recipe: Recipe, pictures: Pictures) -> None:
+    device = network.stacks[0].device
+    crops = CropSampler(pictures.training, recipe.crop * network.scale)
+    exercise = Exercise((recipe.crop, recipe.crop), network.scale, device)
+    optimiser = Soap(network.stacks)
+
+    def step() -> None:
+        errors = exercise.squared_errors(network, crops.draw(recipe.batch))
+        # The root keeps busy crops from drowning out calm ones, as a mean of PSNRs does.
+        optimiser.step((errors + 1e-4).sqrt().mean())
+
+    started = time.monotonic()
+    take_step = None
+    for done in range(recipe.steps):
+        share = done / recipe.steps
+        leak = next((slope for until, slope in LEAKS if share < until), 0.0)
+        if take_step is None or leak != network.leak:
+            network.leak = leak
+            take_step = replayable(step, device)
+        if done % (10 if done < 100 else 100) == 0:
+            optimiser.update_bases()
+        optimiser.rate.fill_(recipe.peak_rate * min(1, (done + 1) / WARM_UP_STEPS) * (1 - share))
+        take_step()
+        if (recipe.steps - 1 - done) % max(1, recipe.steps // REPORTS) == 0:
+            psnr = validation_psnr(network, pictures.validation)
+            seconds = time.monotonic() - started
+            print(f"  step {done + 1}: {psnr:.3f} dB on validation, {seconds:.0f} s", flush=True)
+    network.leak = 0.0

@@ -1,0 +1,30 @@
+/* Integers as files store them, whatever this machine's byte order and alignment. */
+#pragma once
+
+#include <stdint.h>
+
+typedef enum byte_order { LITTLE_END, BIG_END } byte_order;
+
+static inline uint64_t load_uint(const uint8_t *bytes, int size, byte_order order)
+{
+    uint64_t value = 0;
+    for (int i = 0; i < size; i++)
+        value = value << 8 | bytes[order == BIG_END ? i : size - 1 - i];
+    return value;
+}
+
+static inline void store_uint(uint8_t *bytes, int size, byte_order order, uint64_t value)
+{
+    for (int i = 0; i < size; i++)
+        bytes[order == BIG_END ? size - 1 - i : i] = (uint8_t)(value >> 8 * i);
+}
+
+static inline uint32_t load_le(const uint8_t *bytes, int size)
+{
+    return (uint32_t)load_uint(bytes, size, LITTLE_END);
+}
+
+static inline uint32_t load_be(const uint8_t *bytes, int size)
+{
+    return (uint32_t)load_uint(bytes, size, BIG_END);
+}

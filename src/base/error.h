@@ -1,0 +1,25 @@
+#pragma once
+
+#include "srcnn.h"
+
+#ifdef __GNUC__
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#else
+#define PRINTF_LIKE(format_index)
+#endif
+
+/* Fills in `error`, which may be NULL. Its present message may be among the arguments. */
+PRINTF_LIKE(3) void error_set(srcnn_error *error, srcnn_status status, const char *format, ...);
+
+/* The same as an expression that is visibly false, for `return FAIL(...)`. */
+#define FAIL(...) (error_set(__VA_ARGS__), failed())
+#define FAIL_MEMORY(error) FAIL(error, SRCNN_ERROR_MEMORY, "out of memory")
+#define FAIL_DATA(error, ...) FAIL(error, SRCNN_ERROR_DATA, __VA_ARGS__)
+
+static inline bool failed(void)
+{
+    return false;
+}
+
+/* Reports errno as "`action`: cause", and returns false. */
+bool fail_errno(srcnn_error *error, const char *action);

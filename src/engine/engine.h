@@ -1,0 +1,36 @@
+/* An engine turns source pixels into finished pixels: grey or RGB, at one native scale, from and
+ * to any sample type. Everything else is done once, above it. Its arguments are already checked. */
+#pragma once
+
+#include "base/pool.h"
+#include "engine/plan.h"
+
+/* A network as one engine has prepared it. Engines extend this struct, and the next. */
+typedef struct program {
+    tile_limits limits;
+} program;
+
+typedef struct engine engine;
+struct engine {
+    srcnn_backend backend;
+    char device[256];
+
+    /* On success or not, a program that `load` has set must be unloaded. */
+    bool (*load)(engine *self, const network *net, program **loaded, srcnn_error *error);
+    void (*unload)(engine *self, program *loaded);
+    bool (*run)(engine *self, const program *loaded, const plan *band, srcnn_error *error);
+    void (*close)(engine *self);
+};
+
+/* What the upscaler lends an engine. */
+typedef struct engine_host {
+    const srcnn_options *options; /* only while the engine opens */
+    pool *threads;
+    srcnn_timings *timings;
+} engine_host;
+
+engine *reference_engine_open(const engine_host *host, srcnn_error *error);
+engine *cpu_engine_open(const engine_host *host, srcnn_error *error);
+
+/* Opens compute or fragment, as the options ask. Fails as UNAVAILABLE if no device suits. */
+engine *gl_engine_open(const engine_host *host, srcnn_error *error);

@@ -1,0 +1,120 @@
+#include "engine/gl/context.h"
+
+#include "base/numbers.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+/* GLEW's function pointers are global, so they are loaded once, and never under another's feet. */
+static bool load_functions(srcnn_error *error)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static bool loaded;
+    pthread_mutex_lock(&lock);
+    GLenum code = GLEW_OK;
+    if (!loaded) {
+        glewExperimental = GL_TRUE;
+        code = glewInit();
+        /* Under EGL, GLEW loads the functions and only then misses GLX. */
+        loaded = code == GLEW_OK || code == GLEW_ERROR_NO_GLX_DISPLAY;
+    }
+    bool done = loaded;
+    pthread_mutex_unlock(&lock);
+    return done || FAIL(error, SRCNN_ERROR_UNAVAILABLE, "GLEW cannot load OpenGL: %s",
+                        (const char *)glewGetErrorString(code));
+}
+
+static GLint integer(GLenum name)
+{
+    GLint value = 0;
+    glGetIntegerv(name, &value);
+    return value;
+}
+
+static const char *text(GLenum name)
+{
+    const GLubyte *value = glGetString(name);
+    return value ? (const char *)value : "unknown";
+}
+
+static bool has_extension(const char *name)
+{
+    for (GLint i = integer(GL_NUM_EXTENSIONS); i-- > 0;) {
+        const GLubyte *offered = glGetStringi(GL_EXTENSIONS, (GLuint)i);
+        if (offered && strcmp((const char *)offered, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_software(const char *renderer)
+{
+    static const char *const marks[] = {"llvmpipe", "softpipe", "SWR", "SwiftShader",
+                                        "Software", "GDI Generic", "Basic Render"};
+    for (int i = 0; i < COUNT_OF(marks); i++)
+        if (strstr(renderer, marks[i]))
+            return true;
+    return false;
+}
+
+static bool describe(gl_context *self, srcnn_error *error)
+{
+    snprintf(self->name, sizeof self->name, "%s, OpenGL %s", text(GL_RENDERER), text(GL_VERSION));
+    self->version = 10 * integer(GL_MAJOR_VERSION) + integer(GL_MINOR_VERSION);
+    if (self->version < 33)
+        return FAIL(error, SRCNN_ERROR_UNAVAILABLE, "%s is older than OpenGL 3.3", self->name);
+    self->hardware = !is_software(text(GL_RENDERER));
+    self->reports_resets = has_extension("GL_ARB_robustness");
+    self->maps_persistently = has_extension("GL_ARB_buffer_storage");
+    self->texture_size = integer(GL_MAX_TEXTURE_SIZE);
+    self->texture_units = integer(GL_MAX_TEXTURE_IMAGE_UNITS);
+    self->draw_buffers = min_int(integer(GL_MAX_DRAW_BUFFERS), integer(GL_MAX_COLOR_ATTACHMENTS));
+    self->uniform_block_size = integer(GL_MAX_UNIFORM_BLOCK_SIZE);
+    self->uniform_alignment = integer(GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT);
+    if (self->version >= 43)
+        glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &self->storage_block_size);
+    (void)glGetError(); /* GLEW asks a core context for the old extension string */
+    return true;
+}
+
+bool gl_context_open(gl_context *self, const srcnn_gl_provider *provider, srcnn_error *error)
+{
+    *self = (gl_context){.provider = *provider};
+    srcnn_error cause = {.message = "no OpenGL context could be made"};
+    if (provider->create(provider->user, &cause)) {
+        if (gl_context_enter(self, &cause) && load_functions(&cause) && describe(self, &cause))
+            return true;
+        gl_context_close(self);
+    }
+    return FAIL(error, SRCNN_ERROR_UNAVAILABLE, "%s", cause.message);
+}
+
+void gl_context_close(gl_context *self)
+{
+    gl_context_leave(self);
+    self->provider.destroy(self->provider.user);
+}
+
+bool gl_context_enter(const gl_context *self, srcnn_error *error)
+{
+    return self->provider.enter(self->provider.user) ||
+           FAIL(error, SRCNN_ERROR_DEVICE, "the OpenGL context cannot be made current");
+}
+
+void gl_context_leave(const gl_context *self)
+{
+    self->provider.leave(self->provider.user);
+}
+
+bool gl_check(const gl_context *self, const char *doing, srcnn_error *error)
+{
+    GLenum code = glGetError();
+    if (code == GL_CONTEXT_LOST ||
+        (self->reports_resets && glGetGraphicsResetStatusARB() != GL_NO_ERROR))
+        return FAIL(error, SRCNN_ERROR_DEVICE, "the OpenGL context was lost while %s", doing);
+    if (code == GL_OUT_OF_MEMORY)
+        return FAIL(error, SRCNN_ERROR_DEVICE, "the GPU ran out of memory while %s", doing);
+    return code == GL_NO_ERROR ||
+           FAIL(error, SRCNN_ERROR_DEVICE, "OpenGL error 0x%04X while %s", code, doing);
+}

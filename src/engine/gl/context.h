@@ -1,0 +1,28 @@
+/* An OpenGL context, wherever it came from, and what it can do. */
+#pragma once
+
+#include "base/error.h"
+
+#include <GL/glew.h>
+
+typedef struct gl_context {
+    srcnn_gl_provider provider;
+    char name[256];
+    int version; /* 43 for 4.3 */
+    bool hardware;
+    bool reports_resets, maps_persistently;
+    GLint texture_size, texture_units, draw_buffers, uniform_block_size, uniform_alignment;
+    GLint64 storage_block_size;
+} gl_context;
+
+/* Creates the provider's context and leaves it current. Failures are UNAVAILABLE. */
+bool gl_context_open(gl_context *self, const srcnn_gl_provider *provider, srcnn_error *error);
+
+/* Destroys the context, and with it every OpenGL object. */
+void gl_context_close(gl_context *self);
+
+bool gl_context_enter(const gl_context *self, srcnn_error *error);
+void gl_context_leave(const gl_context *self);
+
+/* Fails if any call since the last check did, or the context is lost. `doing` follows "while". */
+bool gl_check(const gl_context *self, const char *doing, srcnn_error *error);

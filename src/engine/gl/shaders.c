@@ -1,0 +1,119 @@
+#include "engine/gl/shaders.h"
+
+#include "base/embedded.h"
+#include "base/numbers.h"
+#include "base/system.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct entry {
+    shader_recipe recipe;
+    GLuint shader;
+} entry;
+
+void recipe_append(shader_recipe *recipe, const char *format, ...)
+{
+    size_t used = strlen(recipe->constants);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(recipe->constants + used, sizeof recipe->constants - used, format, arguments);
+    va_end(arguments);
+}
+
+void recipe_define(shader_recipe *recipe, const char *name, int value)
+{
+    recipe_append(recipe, "#define %s %d\n", name, value);
+}
+
+shader_recipe picture_recipe(const char *file, const network *net, const srcnn_image *source)
+{
+    shader_recipe recipe = {.file = file, .uses_picture = true};
+    recipe_define(&recipe, "CHANNELS", source->channels);
+    recipe_define(&recipe, "SCALE", net->scale);
+    recipe_define(&recipe, "CELL", network_cell(net));
+    recipe_define(&recipe, "YIELDS_LUMA", net->yields_luma);
+    return recipe;
+}
+
+static const char *file_text(const char *name)
+{
+    return embedded_find(embedded_shaders, name)->bytes;
+}
+
+static bool fail_with_log(const char *file, const char *stage, char *log, srcnn_error *error)
+{
+    log[strcspn(log, "\n")] = '\0';
+    return FAIL(error, SRCNN_ERROR_DEVICE, "the shader %s failed to %s: %s", file, stage,
+                *log ? log : "the driver gave no reason");
+}
+
+static bool attach(GLuint linked, GLenum kind, const shader_recipe *recipe, srcnn_error *error)
+{
+    const char *parts[] = {kind == GL_COMPUTE_SHADER ? "#version 430\n" : "#version 330\n",
+                           recipe->constants, recipe->uses_picture ? file_text("picture.glsl") : "",
+                           "#line 1\n", file_text(recipe->file)};
+    GLuint stage = glCreateShader(kind);
+    glShaderSource(stage, COUNT_OF(parts), parts, NULL);
+    glCompileShader(stage);
+    GLint compiled = GL_FALSE;
+    char log[300] = "";
+    glGetShaderiv(stage, GL_COMPILE_STATUS, &compiled);
+    glGetShaderInfoLog(stage, sizeof log, NULL, log);
+    glAttachShader(linked, stage);
+    glDeleteShader(stage);
+    return compiled || fail_with_log(recipe->file, "compile", log, error);
+}
+
+static bool build(GLuint shader, const shader_recipe *recipe, srcnn_error *error)
+{
+    static const shader_recipe cover = {.file = "cover.vert"};
+    bool compiled = strstr(recipe->file, ".comp")
+                        ? attach(shader, GL_COMPUTE_SHADER, recipe, error)
+                        : attach(shader, GL_VERTEX_SHADER, &cover, error) &&
+                              attach(shader, GL_FRAGMENT_SHADER, recipe, error);
+    if (!compiled)
+        return false;
+    glLinkProgram(shader);
+    GLint linked = GL_FALSE;
+    char log[300] = "";
+    glGetProgramiv(shader, GL_LINK_STATUS, &linked);
+    glGetProgramInfoLog(shader, sizeof log, NULL, log);
+    return linked || fail_with_log(recipe->file, "link", log, error);
+}
+
+bool shader_get(shader_cache *cache, const shader_recipe *recipe, GLuint *shader,
+                srcnn_error *error)
+{
+    const entry *entries = (const entry *)cache->entries.data;
+    for (size_t i = 0; i < cache->entries.size / sizeof(entry); i++) {
+        if (strcmp(entries[i].recipe.file, recipe->file) == 0 &&
+            strcmp(entries[i].recipe.constants, recipe->constants) == 0) {
+            *shader = entries[i].shader;
+            return true;
+        }
+    }
+    double start = clock_seconds();
+    entry added = {*recipe, glCreateProgram()};
+    bool built = build(added.shader, recipe, error) &&
+                 buffer_append(&cache->entries, &added, sizeof added, error);
+    *cache->compile_seconds += clock_seconds() - start;
+    *shader = added.shader;
+    return built;
+}
+
+void shader_cache_free(shader_cache *cache)
+{
+    buffer_free(&cache->entries);
+}
+
+void set_int(GLuint shader, const char *name, int value)
+{
+    glUniform1i(glGetUniformLocation(shader, name), value);
+}
+
+void set_pair(GLuint shader, const char *name, int x, int y)
+{
+    glUniform2i(glGetUniformLocation(shader, name), x, y);
+}

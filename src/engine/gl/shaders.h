@@ -1,0 +1,32 @@
+/* Programs made from the files in shaders/, each built once for each set of constants. */
+#pragma once
+
+#include "engine/gl/context.h"
+#include "engine/plan.h"
+
+typedef struct shader_recipe {
+    const char *file; /* a .frag or a .comp */
+    bool uses_picture; /* picture.glsl goes before it */
+    char constants[768];
+} shader_recipe;
+
+PRINTF_LIKE(2) void recipe_append(shader_recipe *recipe, const char *format, ...);
+void recipe_define(shader_recipe *recipe, const char *name, int value);
+
+/* For a shader that begins or finishes tiles of this network and kind of source. */
+shader_recipe picture_recipe(const char *file, const network *net, const srcnn_image *source);
+
+typedef struct shader_cache {
+    buffer entries;
+    double *compile_seconds;
+} shader_cache;
+
+/* Sets `shader` to the linked program, which the cache owns. */
+bool shader_get(shader_cache *cache, const shader_recipe *recipe, GLuint *shader,
+                srcnn_error *error);
+
+void shader_cache_free(shader_cache *cache);
+
+/* These set uniforms of the program in use, which is `shader`. */
+void set_int(GLuint shader, const char *name, int value);
+void set_pair(GLuint shader, const char *name, int x, int y);

@@ -1,0 +1,24 @@
+/* Buffers that both the CPU and the GPU can reach, through which all pixels travel. */
+#pragma once
+
+#include "base/pool.h"
+#include "engine/gl/context.h"
+#include "image/image.h"
+
+typedef enum direction { TO_GPU, FROM_GPU } direction;
+
+typedef struct staging {
+    direction way;
+    GLuint name;
+    size_t capacity;
+    void *mapped; /* for good, where the driver allows that */
+} staging;
+
+/* Pixels from one staged row to the next: so many that every row starts on a 32-bit word. */
+int staged_pitch(const srcnn_image *image);
+size_t staged_bytes(const srcnn_image *image);
+
+void staging_reserve(staging *self, const gl_context *context, const srcnn_image *image);
+
+/* Copies the image into the buffer or out of it, as the buffer's direction says. */
+bool staging_copy(const staging *self, pool *threads, const srcnn_image *image, srcnn_error *error);

@@ -1,0 +1,35 @@
+#include "engine/gl/weights.h"
+
+static int components(const layer_block *block)
+{
+    return block->reads_luma ? 1 : 4;
+}
+
+size_t layer_block_bytes(const layer_block *block)
+{
+    size_t taps = (size_t)block->inputs.count * block->conv->kernel * block->conv->kernel;
+    return (1 + taps * components(block)) * block->targets.count * VEC4_BYTES;
+}
+
+bool layer_block_pack(const layer_block *block, buffer *packed, srcnn_error *error)
+{
+    float *next = buffer_extend(packed, layer_block_bytes(block), error);
+    if (!next)
+        return false;
+    const layer *conv = block->conv;
+    int k = conv->kernel;
+    int first = 4 * block->targets.first, end = first + 4 * block->targets.count;
+    for (int output = first; output < end; output++)
+        *next++ = block->inputs.first == 0 && output < conv->outputs ? conv->biases[output] : 0;
+
+    for (int tap = 0; tap < block->inputs.count * k * k; tap++) {
+        for (int component = 0; component < components(block); component++) {
+            int input = 4 * (block->inputs.first + tap / (k * k)) + component;
+            for (int output = first; output < end; output++) {
+                bool exists = input < conv->inputs && output < conv->outputs;
+                *next++ = exists ? layer_weight(conv, output, input, tap / k % k, tap % k) : 0;
+            }
+        }
+    }
+    return true;
+}

@@ -1,0 +1,27 @@
+/* Weights as the convolution shaders read them. A plane is four channels. */
+#pragma once
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "image/resample.h"
+#include "model/network.h"
+
+enum { VEC4_BYTES = 4 * sizeof(float) };
+
+static inline int planes_of(int channels)
+{
+    return divide_up(channels, 4);
+}
+
+/* Some of a layer's input planes into some of its output planes, which may overhang. */
+typedef struct layer_block {
+    const layer *conv;
+    bool reads_luma; /* its one input plane has one component, not four */
+    span inputs, targets;
+} layer_block;
+
+size_t layer_block_bytes(const layer_block *block);
+
+/* Appends vec4s: a bias for each target (zero unless the block has the first input), then the
+ * weights by input plane, row, column, component and target. */
+bool layer_block_pack(const layer_block *block, buffer *packed, srcnn_error *error);

@@ -1,0 +1,91 @@
+#include "engine/plan.h"
+
+#include "base/numbers.h"
+
+enum { BICUBIC_REACH = 2, BAND_PIXELS = 4200000 };
+
+/* The network's reach in source pixels. */
+static int source_reach(const network *net)
+{
+    return divide_up(network_reach(net), net->reads_enlarged ? net->scale : 1);
+}
+
+int plan_margin(const network *net)
+{
+    int reach = source_reach(net);
+    return net->reads_enlarged ? reach + BICUBIC_REACH : max_int(reach, BICUBIC_REACH);
+}
+
+span plan_source_span(const network *net, span cells, int size)
+{
+    int margin = plan_margin(net), first = max_int(0, cells.first - margin);
+    return (span){first, min_int(size, cells.first + cells.count + margin) - first};
+}
+
+plan plan_make(const network *net, const srcnn_image *source, int x, int y,
+               const srcnn_image *result, tile_limits limits)
+{
+    rect cells = {x, y, result->width / net->scale, result->height / net->scale};
+    int width = clamp_int(limits.width / net->scale, 1, cells.width);
+    int columns = divide_up(cells.width, width);
+
+    /* In a tile flatter than this, the margin would cost more than another thread brings. */
+    int flattest = 4 * max_int(1, source_reach(net));
+    int sharing_height = divide_up(cells.height, divide_up(limits.wanted_count, columns));
+    int height = clamp_int(limits.height / net->scale, 1, max_int(sharing_height, flattest));
+
+    return (plan){.network = net,
+                  .source = *source,
+                  .result = *result,
+                  .cells = cells,
+                  .tile_width = width,
+                  .tile_height = height,
+                  .columns = columns,
+                  .tile_count = columns * divide_up(cells.height, height)};
+}
+
+static rect scaled(rect area, int factor)
+{
+    return (rect){area.x * factor, area.y * factor, area.width * factor, area.height * factor};
+}
+
+static rect grown(rect area, int by)
+{
+    return (rect){area.x - by, area.y - by, area.width + 2 * by, area.height + 2 * by};
+}
+
+tile plan_tile(const plan *self, int index)
+{
+    const network *net = self->network;
+    rect in_band = {.x = index % self->columns * self->tile_width,
+                    .y = index / self->columns * self->tile_height};
+    in_band.width = min_int(self->tile_width, self->cells.width - in_band.x);
+    in_band.height = min_int(self->tile_height, self->cells.height - in_band.y);
+
+    span across = {self->cells.x + in_band.x, in_band.width};
+    span down = {self->cells.y + in_band.y, in_band.height};
+    span columns = plan_source_span(net, across, self->source.width);
+    span rows = plan_source_span(net, down, self->source.height);
+    rect crop = {columns.first, rows.first, columns.count, rows.count};
+    rect in_crop = {across.first - crop.x, down.first - crop.y, across.count, down.count};
+
+    rect output = scaled(in_crop, net->scale);
+    return (tile){.network = net,
+ .source = image_crop(&self->source, crop),
+                  .result = image_crop(&self->result, scaled(in_band, net->scale)),
+                  .output = output,
+                  .input = grown(net->reads_enlarged ? output : in_crop, network_reach(net))};
+}
+
+rect tile_layer_output(const tile *self, int index)
+{
+    rect area = self->input;
+    for (int i = 0; i <= index; i++)
+        area = grown(area, -(self->network->layers[i].kernel / 2));
+    return area;
+}
+
+int plan_band_height(int width, int height, int multiple)
+{
+    return min_int(height, round_up(divide_up(BAND_PIXELS, width), multiple));
+}

@@ -1,0 +1,64 @@
+/* Models as the public interface offers them: built in, or from a file's bytes. */
+#include "model/model.h"
+
+#include "base/embedded.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const builtin_names[] = {"srcnn"};
+static const int builtin_scales[MAX_NATIVE_SCALES] = {2, 3, 4};
+
+const char *srcnn_model_builtin_name(int index)
+{
+    return index >= 0 && index < COUNT_OF(builtin_names) ? builtin_names[index] : NULL;
+}
+
+static srcnn_model *model_from_files(const embedded_file *files, int count, srcnn_error *error)
+{
+    srcnn_model *model = allocate(1, sizeof *model, error);
+    for (int i = 0; model && i < count; i++) {
+        model->network_count++;
+        if (!network_parse(&model->networks[i], files[i].bytes, files[i].size, error)) {
+            srcnn_model_free(model);
+            return NULL;
+        }
+    }
+    return model;
+}
+
+srcnn_model *srcnn_model_builtin(const char *name, srcnn_error *error)
+{
+    embedded_file files[MAX_NATIVE_SCALES];
+    for (int i = 0; i < MAX_NATIVE_SCALES; i++) {
+        char file_name[64];
+        snprintf(file_name, sizeof file_name, "%s-x%d.safetensors", name, builtin_scales[i]);
+        const embedded_file *file = embedded_find(embedded_models, file_name);
+        if (!file) {
+            error_set(error, SRCNN_ERROR_ARGUMENT, "no built-in model is named \"%s\"", name);
+            return NULL;
+        }
+        files[i] = *file;
+    }
+    return model_from_files(files, MAX_NATIVE_SCALES, error);
+}
+
+srcnn_model *srcnn_model_parse(const void *bytes, size_t size, srcnn_error *error)
+{
+    return model_from_files(&(embedded_file){.bytes = bytes, .size = size}, 1, error);
+}
+
+int srcnn_model_scale(const srcnn_model *model)
+{
+    return model->networks[0].scale;
+}
+
+void srcnn_model_free(srcnn_model *model)
+{
+    for (int i = 0; model && i < model->network_count; i++)
+        network_free(&model->networks[i]);
+    free(model);
+}

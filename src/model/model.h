@@ -1,0 +1,10 @@
+#pragma once
+
+#include "model/network.h"
+
+enum { MAX_NATIVE_SCALES = 3 };
+
+struct srcnn_model {
+    int network_count;
+    network networks[MAX_NATIVE_SCALES]; /* by rising scale */
+};

@@ -1,0 +1,54 @@
+/* A chain of convolutions for one scale, as engines see it. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+enum { MAX_LAYERS = 64, MAX_CHANNELS = 256, MAX_KERNEL = 15, MAX_SCALE = 16, MAX_REACH = 128 };
+
+typedef struct layer {
+    int inputs, outputs, kernel;
+    float *weights; /* (outputs, inputs, kernel, kernel) */
+    float *biases;
+} layer;
+
+/* It works on luma from 0 to 1: a file's studio range is folded into the first and last layers. */
+typedef struct network {
+    uint64_t id; /* never reused, so that engines can keep what they prepared */
+    int scale;
+    bool reads_enlarged; /* else it reads the source, and yields a channel for each pixel of a cell */
+    bool yields_luma;    /* else it yields a difference, to be added to luma */
+    int layer_count;
+    layer layers[MAX_LAYERS];
+} network;
+
+static inline size_t layer_weight_count(const layer *self)
+{
+    return (size_t)self->outputs * self->inputs * self->kernel * self->kernel;
+}
+
+static inline float layer_weight(const layer *self, int output, int input, int y, int x)
+{
+    return self->weights[((output * self->inputs + input) * self->kernel + y) * self->kernel + x];
+}
+
+/* Result pixels, along a side, for each pixel of the plane that the layers work on. */
+static inline int network_cell(const network *self)
+{
+    return self->reads_enlarged ? 1 : self->scale;
+}
+
+/* How far all kernels reach together, in pixels of that plane. */
+int network_reach(const network *self);
+
+/* The most channels that any layer yields. */
+int network_widest(const network *self);
+
+/* For each pixel of that plane. */
+double network_multiply_adds(const network *self);
+
+/* Reads a model file into a zeroed network. Free the network even if this fails. */
+bool network_parse(network *self, const void *bytes, size_t size, srcnn_error *error);
+
+void network_free(network *self);

@@ -1,0 +1,148 @@
+#include "model/safetensors.h"
+
+#include "base/bytes.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+
+#include <cJSON.h>
+#include <limits.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LENGTH_SIZE = 8, MAX_HEADER_SIZE = 1 << 20 };
+
+static cJSON *parse_json(const char *text, size_t size)
+{
+    /* Every parse writes cJSON's one global error position. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    cJSON *json = cJSON_ParseWithLength(text, size);
+    pthread_mutex_unlock(&lock);
+    return json;
+}
+
+bool safetensors_open(safetensors *file, const void *bytes, size_t size, srcnn_error *error)
+{
+    const uint8_t *start = bytes;
+    if (size <= LENGTH_SIZE || start[LENGTH_SIZE] != '{')
+        return FAIL_DATA(error, "not a safetensors file");
+    uint64_t header_size = load_uint(start, LENGTH_SIZE, LITTLE_END);
+    if (header_size > size - LENGTH_SIZE)
+        return FAIL_DATA(error, "the file is cut off within its header");
+    if (header_size > MAX_HEADER_SIZE)
+        return FAIL(error, SRCNN_ERROR_LIMIT, "the header is larger than the limit of 1 MiB");
+
+    /* The copy ends in a NUL: older cJSON looks one byte past a header that stops short. */
+    char *text = allocate(header_size + 1, 1, error);
+    if (!text)
+        return false;
+    memcpy(text, start + LENGTH_SIZE, header_size);
+    file->header = parse_json(text, header_size + 1);
+    free(text);
+    file->data = start + LENGTH_SIZE + header_size;
+    file->data_size = size - LENGTH_SIZE - header_size;
+    return file->header || FAIL_DATA(error, "the header is not valid JSON");
+}
+
+void safetensors_close(safetensors *file)
+{
+    cJSON_Delete(file->header);
+}
+
+static const cJSON *member(const cJSON *object, const char *key)
+{
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+}
+
+const char *safetensors_metadata(const safetensors *file, const char *key)
+{
+    return cJSON_GetStringValue(member(member(file->header, "__metadata__"), key));
+}
+
+int safetensors_count(const safetensors *file, const char *suffix)
+{
+    int count = 0;
+    for (const cJSON *entry = file->header->child; entry; entry = entry->next) {
+        const char *ending = strrchr(entry->string, suffix[0]);
+        count += ending && strcmp(ending, suffix) == 0;
+    }
+    return count;
+}
+
+/* Reads an array of exactly `count` whole numbers from 0 to INT_MAX. */
+static bool read_integers(const cJSON *array, int count, int *values)
+{
+    if (!cJSON_IsArray(array) || cJSON_GetArraySize(array) != count)
+        return false;
+    for (int i = 0; i < count; i++) {
+        double value = cJSON_GetNumberValue(cJSON_GetArrayItem(array, i));
+        if (!(value >= 0 && value <= INT_MAX && value == floor(value)))
+            return false;
+        values[i] = (int)value;
+    }
+    return true;
+}
+
+bool safetensors_find(const safetensors *file, const char *name, int dimensions, tensor *found,
+                      srcnn_error *error)
+{
+    const cJSON *entry = member(file->header, name);
+    if (!entry)
+        return FAIL_DATA(error, "tensor %s is missing", name);
+    *found = (tensor){.name = name, .count = 1};
+
+    const char *type = cJSON_GetStringValue(member(entry, "dtype"));
+    if (!type || (strcmp(type, "F32") != 0 && strcmp(type, "F16") != 0))
+        return FAIL_DATA(error, "%s has dtype %.16s; save it as F32 or F16", name,
+                         type ? type : "none");
+    found->value_size = strcmp(type, "F32") == 0 ? 4 : 2;
+
+    if (!read_integers(member(entry, "shape"), dimensions, found->shape))
+        return FAIL_DATA(error, "%s needs a shape of %d whole numbers", name, dimensions);
+    for (int i = 0; i < dimensions; i++)
+        found->count = size_product(found->count, (size_t)found->shape[i]);
+
+    int offsets[2];
+    if (!read_integers(member(entry, "data_offsets"), 2, offsets) || offsets[0] > offsets[1] ||
+        (size_t)(offsets[1] - offsets[0]) != size_product(found->count, found->value_size))
+        return FAIL_DATA(error, "the data_offsets of %s do not match its shape", name);
+    if ((size_t)offsets[1] > file->data_size)
+        return FAIL_DATA(error, "the file is cut off: %s lies past its end", name);
+    found->bytes = file->data + offsets[0];
+    return true;
+}
+
+static float float_from_bits(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static float float_from_half(uint32_t bits)
+{
+    uint32_t exponent = bits >> 10 & 31, fraction = bits & 1023;
+    float magnitude = INFINITY;
+    if (exponent == 0)
+        magnitude = (float)fraction * 0x1p-24f;
+    else if (exponent < 31)
+        magnitude = float_from_bits((exponent - 15 + 127) << 23 | fraction << 13);
+    return bits >> 15 ? -magnitude : magnitude;
+}
+
+float *tensor_values(const tensor *self, srcnn_error *error)
+{
+    float *values = allocate(self->count, sizeof *values, error);
+    for (size_t i = 0; values && i < self->count; i++) {
+        values[i] = self->value_size == 4 ? float_from_bits(load_le(self->bytes + 4 * i, 4))
+                                          : float_from_half(load_le(self->bytes + 2 * i, 2));
+        if (!isfinite(values[i])) {
+            FAIL_DATA(error, "%s holds NaN or infinity", self->name);
+            free(values);
+            return NULL;
+        }
+    }
+    return values;
+}
