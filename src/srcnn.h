@@ -56,6 +56,9 @@ typedef enum srcnn_sample {
 /* The longest side of any source or result. */
 #define SRCNN_MAX_SIDE (1 << 24)
 
+/* The most that a side may grow by. */
+#define SRCNN_MAX_SCALE 16
+
 /* A view of interleaved pixels, top row first. `pixels` and `stride` are aligned to a sample. */
 typedef struct srcnn_image {
     void *pixels;
@@ -78,7 +81,7 @@ srcnn_model *srcnn_model_builtin(const char *name, srcnn_error *error);
 /* Reads the contents of a model file (docs/models.md), which may be freed afterwards. */
 srcnn_model *srcnn_model_parse(const void *bytes, size_t size, srcnn_error *error);
 
-/* The model's smallest native scale. */
+/* The model's smallest native scale: 2 for the built-in ones. */
 int srcnn_model_scale(const srcnn_model *model);
 
 void srcnn_model_free(srcnn_model *model);

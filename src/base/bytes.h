@@ -1,6 +1,7 @@
 /* Integers as files store them, whatever this machine's byte order and alignment. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 typedef enum byte_order { LITTLE_END, BIG_END } byte_order;
@@ -27,4 +28,13 @@ static inline uint32_t load_le(const uint8_t *bytes, int size)
 static inline uint32_t load_be(const uint8_t *bytes, int size)
 {
     return (uint32_t)load_uint(bytes, size, BIG_END);
+}
+
+/* Turns 16-bit samples from this machine's order to big-endian, or back. */
+static inline void swap_with_big_endian(uint16_t *samples, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *bytes = (const uint8_t *)&samples[i];
+        samples[i] = (uint16_t)(bytes[0] << 8 | bytes[1]);
+    }
 }

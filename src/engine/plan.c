@@ -71,7 +71,7 @@ tile plan_tile(const plan *self, int index)
 
     rect output = scaled(in_crop, net->scale);
     return (tile){.network = net,
- .source = image_crop(&self->source, crop),
+                  .source = image_crop(&self->source, crop),
                   .result = image_crop(&self->result, scaled(in_band, net->scale)),
                   .output = output,
                   .input = grown(net->reads_enlarged ? output : in_crop, network_reach(net))};

@@ -22,7 +22,8 @@ static double widening(axis along)
 
 static double centre_of(axis along, int position)
 {
-    return along.origin + (clamp_int(position, 0, along.size - 1) + 0.5) * along.step - 0.5;
+    double middle = clamp_int(position, 0, along.size - 1) + 0.5;
+    return along.origin + middle * along.step - 0.5 - along.skipped;
 }
 
 /* The pixels under the kernel, as if the source had no edges. */

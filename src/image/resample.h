@@ -8,6 +8,7 @@ typedef struct axis {
     double origin; /* where the target's first edge falls, in source pixels */
     double step;   /* source pixels for each target pixel */
     int size;      /* of the target; positions outside it repeat its edge */
+    int skipped;   /* source pixels that lie before the view that is handed over */
 } axis;
 
 typedef struct span {

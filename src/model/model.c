@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const builtin_names[] = {"srcnn"};
+static const char *const builtin_names[] = {"srcnn", "bicubic"};
 static const int builtin_scales[MAX_NATIVE_SCALES] = {2, 3, 4};
 
 const char *srcnn_model_builtin_name(int index)
@@ -32,6 +32,8 @@ static srcnn_model *model_from_files(const embedded_file *files, int count, srcn
 
 srcnn_model *srcnn_model_builtin(const char *name, srcnn_error *error)
 {
+    if (strcmp(name, "bicubic") == 0)
+        return model_from_files(NULL, 0, error);
     embedded_file files[MAX_NATIVE_SCALES];
     for (int i = 0; i < MAX_NATIVE_SCALES; i++) {
         char file_name[64];
@@ -53,7 +55,7 @@ srcnn_model *srcnn_model_parse(const void *bytes, size_t size, srcnn_error *erro
 
 int srcnn_model_scale(const srcnn_model *model)
 {
-    return model->networks[0].scale;
+    return model->network_count > 0 ? model->networks[0].scale : builtin_scales[0];
 }
 
 void srcnn_model_free(srcnn_model *model)

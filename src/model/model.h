@@ -5,6 +5,6 @@
 enum { MAX_NATIVE_SCALES = 3 };
 
 struct srcnn_model {
-    int network_count;
+    int network_count;                   /* none for plain bicubic */
     network networks[MAX_NATIVE_SCALES]; /* by rising scale */
 };

@@ -17,7 +17,8 @@ typedef struct layer {
 typedef struct network {
     uint64_t id; /* never reused, so that engines can keep what they prepared */
     int scale;
-    bool reads_enlarged; /* else it reads the source, and yields a channel for each pixel of a cell */
+    bool reads_enlarged; /* else it reads the source, and yields a channel for each pixel of a cell
+                          */
     bool yields_luma;    /* else it yields a difference, to be added to luma */
     int layer_count;
     layer layers[MAX_LAYERS];

@@ -56,8 +56,8 @@ static bool run_tile(void *context, int index, int thread, srcnn_error *error)
 {
     const band_run *run = context;
     tile part = plan_tile(run->band, index);
-    return worker_run_tile(&run->cpu->workers[thread], run->cpu->code, &run->loaded->steps,
-                           &part, error);
+    return worker_run_tile(&run->cpu->workers[thread], run->cpu->code, &run->loaded->steps, &part,
+                           error);
 }
 
 static bool run(engine *base, const program *loaded, const plan *band, srcnn_error *error)

@@ -32,3 +32,4 @@ extern const kernel cpu_kernels[];
 
 void kernel_portable(const kernel_call *call);
 void kernel_avx2(const kernel_call *call);
+void kernel_avx512(const kernel_call *call);

@@ -22,7 +22,8 @@ void kernel_portable(const kernel_call *call)
     for (int x = 0; x < call->width; x += STRIDE) {
         for (int channel = 0; channel < call->block_count * KERNEL_BLOCK; channel++) {
             const float *block = call->weights + channel / KERNEL_BLOCK * block_size;
-            run_channel(call, block + channel % KERNEL_BLOCK, x, call->rows + channel * call->pitch);
+            run_channel(call, block + channel % KERNEL_BLOCK, x,
+                        call->rows + channel * call->pitch);
         }
     }
 }

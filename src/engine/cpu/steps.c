@@ -15,8 +15,8 @@ static step *add_step(step_list *list, int window, int tap_count, int outputs, s
     added->tap_count = tap_count;
     added->block_count = divide_up(outputs, KERNEL_BLOCK);
     added->taps = allocate((size_t)tap_count, sizeof(tap), error);
-    added->weights = allocate((size_t)added->block_count * KERNEL_BLOCK * (1 + tap_count),
-                              sizeof(float), error);
+    added->weights =
+        allocate((size_t)added->block_count * KERNEL_BLOCK * (1 + tap_count), sizeof(float), error);
     return added->taps && added->weights ? added : NULL;
 }
 

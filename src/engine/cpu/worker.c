@@ -122,7 +122,8 @@ static bool start_enlarging(resampler *bicubic, const srcnn_image *source, resam
     return resampler_start(bicubic, source, what, across, down, area, error);
 }
 
-bool worker_run_tile(worker *self, const kernel *code, const step_list *list, const tile *part, srcnn_error *error)
+bool worker_run_tile(worker *self, const kernel *code, const step_list *list, const tile *part,
+                     srcnn_error *error)
 {
     const network *net = part->network;
     tile_run run = {.code = code};

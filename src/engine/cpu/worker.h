@@ -11,7 +11,7 @@ typedef struct worker {
     buffer maps, tap_rows, pixels;
 } worker;
 
-bool worker_run_tile(worker *self, const kernel *code, const step_list *list, 
-                     const tile *part, srcnn_error *error);
+bool worker_run_tile(worker *self, const kernel *code, const step_list *list, const tile *part,
+                     srcnn_error *error);
 
 void worker_free(worker *self);

@@ -50,7 +50,7 @@ static bool has_extension(const char *name)
 
 static bool is_software(const char *renderer)
 {
-    static const char *const marks[] = {"llvmpipe", "softpipe", "SWR", "SwiftShader",
+    static const char *const marks[] = {"llvmpipe", "softpipe",    "SWR",         "SwiftShader",
                                         "Software", "GDI Generic", "Basic Render"};
     for (int i = 0; i < COUNT_OF(marks); i++)
         if (strstr(renderer, marks[i]))

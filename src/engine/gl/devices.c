@@ -56,8 +56,8 @@ bool gl_open_best_device(gl_context *context, egl_state *egl, const srcnn_option
 
     int count = egl_device_count();
     if (options->device < 0 || options->device >= count)
-        return FAIL(error, SRCNN_ERROR_UNAVAILABLE, "there is no device %d: %d found, counted from 0",
-                    options->device, count);
+        return FAIL(error, SRCNN_ERROR_UNAVAILABLE,
+                    "there is no device %d: %d found, counted from 0", options->device, count);
     return open_egl_device(context, egl, options->device, least, error);
 }
 

@@ -10,7 +10,8 @@ static layer_block largest_block(const network *net, int index, const gl_context
 {
     const layer *conv = &net->layers[index];
     size_t room = (size_t)min_int(context->uniform_block_size, MAX_BLOCK_BYTES);
-    int targets = min_int(planes_of(conv->outputs), min_int(context->draw_buffers, MAX_PASS_TARGETS));
+    int targets =
+        min_int(planes_of(conv->outputs), min_int(context->draw_buffers, MAX_PASS_TARGETS));
     int inputs = min_int(planes_of(conv->inputs), min_int(context->texture_units, MAX_PASS_INPUTS));
     layer_block block = {conv, .reads_luma = index == 0, {0, inputs}, {0, targets}};
     while (layer_block_bytes(&block) > room && block.inputs.count > 1)

@@ -5,7 +5,7 @@
 #include "engine/plan.h"
 
 typedef struct shader_recipe {
-    const char *file; /* a .frag or a .comp */
+    const char *file;  /* a .frag or a .comp */
     bool uses_picture; /* picture.glsl goes before it */
     char constants[768];
 } shader_recipe;

@@ -50,7 +50,8 @@ static bool copy_rows(void *context, int index, int worker, srcnn_error *error)
     const copy *job = context;
     int first = index * job->rows_per_turn;
     int count = min_int(job->rows_per_turn, job->from.height - first);
-    srcnn_image from = image_rows(&job->from, first, count), to = image_rows(&job->to, first, count);
+    srcnn_image from = image_rows(&job->from, first, count),
+                to = image_rows(&job->to, first, count);
     image_copy(&from, &to);
     return true;
 }

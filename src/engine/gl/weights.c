@@ -7,8 +7,8 @@ static int components(const layer_block *block)
 
 size_t layer_block_bytes(const layer_block *block)
 {
-    size_t taps = (size_t)block->inputs.count * block->conv->kernel * block->conv->kernel;
-    return (1 + taps * components(block)) * block->targets.count * VEC4_BYTES;
+    size_t tap_count = (size_t)block->inputs.count * block->conv->kernel * block->conv->kernel;
+    return (1 + tap_count * components(block)) * block->targets.count * VEC4_BYTES;
 }
 
 bool layer_block_pack(const layer_block *block, buffer *packed, srcnn_error *error)

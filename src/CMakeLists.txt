@@ -1,0 +1,56 @@
+find_package(Threads REQUIRED)
+find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+find_package(GLEW REQUIRED)
+find_package(glfw3 3.3 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(cjson REQUIRED IMPORTED_TARGET libcjson)
+find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
+
+function(sources_in list)
+    list(TRANSFORM ARGN APPEND /*.c)
+    file(GLOB found CONFIGURE_DEPENDS ${ARGN})
+    set(${list} ${found} PARENT_SCOPE)
+endfunction()
+
+function(embed name pattern)
+    file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${pattern})
+    add_custom_command(OUTPUT ${name}.c DEPENDS ${files} embed.cmake VERBATIM
+        COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DOUTPUT=${name}.c "-DFILES=${files}"
+                -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake)
+    target_sources(srcnn_library PRIVATE ${name}.c)
+endfunction()
+
+# ---- The library ----
+
+sources_in(library base image model engine engine/reference engine/cpu engine/gl api)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set_source_files_properties(engine/cpu/kernel_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
+    set_source_files_properties(engine/cpu/kernel_avx512.c PROPERTIES COMPILE_OPTIONS -mavx512f)
+else()
+    list(FILTER library EXCLUDE REGEX "kernel_avx")
+endif()
+add_library(srcnn_library STATIC ${library})
+embed(embedded_shaders shaders/*)
+embed(embedded_models models/*.safetensors)
+set_target_properties(srcnn_library PROPERTIES OUTPUT_NAME srcnn)
+target_compile_definitions(srcnn_library PRIVATE SRCNN_VERSION="${PROJECT_VERSION}" GLEW_NO_GLU)
+target_include_directories(srcnn_library PUBLIC .)
+target_link_libraries(srcnn_library
+    PUBLIC Threads::Threads m
+    PRIVATE PkgConfig::cjson GLEW::GLEW OpenGL::OpenGL OpenGL::EGL)
+
+# ---- File formats ----
+
+sources_in(io io io/formats)
+add_library(srcnn_io STATIC ${io})
+target_include_directories(srcnn_io SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+target_link_libraries(srcnn_io PUBLIC srcnn_library)
+# stb shifts into sign bits on purpose.
+set_source_files_properties(io/formats/stb_libraries.c PROPERTIES
+    COMPILE_OPTIONS "-w;-fwrapv;-fno-sanitize=shift")
+
+# ---- The program ----
+
+sources_in(cli cli)
+add_executable(srcnn ${cli})
+target_link_libraries(srcnn PRIVATE srcnn_io glfw PkgConfig::cjson)

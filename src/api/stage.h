@@ -1,0 +1,46 @@
+/* A stream is a chain of stages. Each yields rows of its picture on demand, from rows that it
+ * pulls out of the stage before, so no picture between source and result is ever whole. */
+#pragma once
+
+#include "api/upscaler.h"
+
+typedef struct stage stage;
+
+/* A stage's latest rows, as floats. It slides down, and keeps what it can from call to call. */
+typedef struct window {
+    stage *from;
+    srcnn_image held;
+    int first_row;
+    buffer storage;
+} window;
+
+enum { MAX_STAGE_INPUTS = 3 };
+
+struct stage {
+    srcnn_image picture; /* the size and channels; only the source has pixels */
+    int row_multiple;    /* `fill` takes rows in whole groups of this many */
+    bool (*fill)(stage *self, int first_row, const srcnn_image *rows, srcnn_error *error);
+    void (*release)(stage *self); /* may be NULL */
+    window inputs[MAX_STAGE_INPUTS];
+    stage *older;
+};
+
+/* Owns the stages. After a failure every function that adds one returns NULL, so that a chain can
+ * be built without a check at each link. */
+typedef struct chain {
+    srcnn_upscaler *upscaler;
+    stage *newest;
+    bool broken;
+    srcnn_error error;
+} chain;
+
+/* A zeroed struct of `size` bytes that begins with a stage, which is shaped like its input. */
+void *chain_add(chain *self, size_t size, stage *input);
+void chain_free(chain *self);
+
+/* A view of some rows, valid until the window's next use. */
+bool window_rows(window *self, span rows, srcnn_image *view, srcnn_error *error);
+
+stage *source_stage(chain *owner, const srcnn_image *source);
+stage *network_stage(chain *owner, stage *input, const network *net);
+stage *resize_stage(chain *owner, stage *input, axis across, axis down);

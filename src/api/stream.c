@@ -1,0 +1,134 @@
+/* Checks a caller's pictures, and hands out the result band by band. */
+#include "api/route.h"
+#include "base/numbers.h"
+
+#include <stdlib.h>
+
+struct srcnn_stream {
+    chain stages;
+    window result; /* holds rows only for bands that split the last stage's groups of rows */
+    int next_row;
+};
+
+static bool check_size(int width, int height, const char *role, srcnn_error *error)
+{
+    if (width < 1 || height < 1)
+        return FAIL(error, SRCNN_ERROR_ARGUMENT, "the %s is empty: %dx%d", role, width, height);
+    return (width <= SRCNN_MAX_SIDE && height <= SRCNN_MAX_SIDE) ||
+           FAIL(error, SRCNN_ERROR_LIMIT, "the %s is %dx%d; the limit is %d pixels a side", role,
+                width, height, SRCNN_MAX_SIDE);
+}
+
+static bool check_image(const srcnn_image *image, const char *role, srcnn_error *error)
+{
+    if (!image || !image->pixels)
+        return FAIL(error, SRCNN_ERROR_ARGUMENT, "the %s has no pixels", role);
+    if (!check_size(image->width, image->height, role, error))
+        return false;
+    if ((image->channels != 1 && image->channels != 3) || (unsigned)image->sample > SRCNN_F32)
+        return FAIL(error, SRCNN_ERROR_ARGUMENT, "the %s has an unknown pixel format", role);
+    if (image->stride < row_bytes(image))
+        return FAIL(error, SRCNN_ERROR_ARGUMENT, "the %s's stride is less than a row", role);
+    return ((uintptr_t)image->pixels | image->stride) % sample_bytes(image->sample) == 0 ||
+           FAIL(error, SRCNN_ERROR_ARGUMENT, "the %s is not aligned to its samples", role);
+}
+
+static bool check_request(const srcnn_request *request, srcnn_error *error)
+{
+    const srcnn_image *source = &request->source;
+    if (!request->model)
+        return FAIL(error, SRCNN_ERROR_ARGUMENT, "the model is NULL");
+    if (!check_image(source, "source", error) ||
+        !check_size(request->width, request->height, "result", error))
+        return false;
+    return (request->width <= SRCNN_MAX_SCALE * source->width &&
+            request->height <= SRCNN_MAX_SCALE * source->height) ||
+           FAIL(error, SRCNN_ERROR_LIMIT, "%dx%d is more than %d times %dx%d", request->width,
+                request->height, SRCNN_MAX_SCALE, source->width, source->height);
+}
+
+srcnn_stream *srcnn_begin(srcnn_upscaler *upscaler, const srcnn_request *given, srcnn_error *error)
+{
+    if (!upscaler) {
+        error_set(error, SRCNN_ERROR_ARGUMENT, "the upscaler is NULL");
+        return NULL;
+    }
+    srcnn_request request = {0};
+    if (!copy_sized(&request, sizeof request, given, error) || !check_request(&request, error))
+        return NULL;
+    srcnn_stream *self = allocate(1, sizeof *self, error);
+    if (!self)
+        return NULL;
+    self->stages.upscaler = upscaler;
+    self->result.from = route_request(&self->stages, &request);
+    if (self->result.from)
+        return self;
+    error_set(error, self->stages.error.status, "%s", self->stages.error.message);
+    srcnn_end(self);
+    return NULL;
+}
+
+int srcnn_band_height(const srcnn_stream *self)
+{
+    const stage *last = self->result.from;
+    return plan_band_height(last->picture.width, last->picture.height, last->row_multiple);
+}
+
+static bool read_rows(srcnn_stream *self, const srcnn_image *rows, srcnn_error *error)
+{
+    stage *last = self->result.from;
+    span wanted = {self->next_row, rows->height};
+    self->next_row += wanted.count;
+    if (wanted.first % last->row_multiple == 0 && wanted.count % last->row_multiple == 0)
+        return last->fill(last, wanted.first, rows, error);
+    srcnn_image held;
+    if (!window_rows(&self->result, wanted, &held, error))
+        return false;
+    image_copy(&held, rows);
+    return true;
+}
+
+bool srcnn_read(srcnn_stream *self, const srcnn_image *band, srcnn_error *error)
+{
+    const srcnn_image *result = &self->result.from->picture;
+    if (!check_image(band, "band", error))
+        return false;
+    if (band->width != result->width || band->channels != result->channels)
+        return FAIL(error, SRCNN_ERROR_ARGUMENT, "a band must be %d pixels of %d channels wide",
+                    result->width, result->channels);
+    if (band->height > result->height - self->next_row)
+        return FAIL(error, SRCNN_ERROR_ARGUMENT, "only %d rows are left to read",
+                    result->height - self->next_row);
+
+    for (int y = 0, most = srcnn_band_height(self); y < band->height; y += most) {
+        srcnn_image rows = image_rows(band, y, min_int(most, band->height - y));
+        if (!read_rows(self, &rows, error))
+            return false;
+    }
+    return true;
+}
+
+void srcnn_end(srcnn_stream *self)
+{
+    if (!self)
+        return;
+    chain_free(&self->stages);
+    buffer_free(&self->result.storage);
+    free(self);
+}
+
+bool srcnn_upscale(srcnn_upscaler *upscaler, const srcnn_model *model, const srcnn_image *source,
+                   const srcnn_image *result, srcnn_error *error)
+{
+    if (!check_image(source, "source", error) || !check_image(result, "result", error))
+        return false;
+    srcnn_request request = {.size = sizeof request,
+                             .model = model,
+                             .source = *source,
+                             .width = result->width,
+                             .height = result->height};
+    srcnn_stream *stream = srcnn_begin(upscaler, &request, error);
+    bool done = stream && srcnn_read(stream, result, error);
+    srcnn_end(stream);
+    return done;
+}

@@ -1,0 +1,54 @@
+#include "cli/feed.h"
+
+#include "base/numbers.h"
+#include "image/image.h"
+
+bool feed_start(feed *self, srcnn_upscaler *upscaler, const srcnn_request *request,
+                srcnn_sample sample, int64_t rank, srcnn_error *error)
+{
+    self->coming = (order){
+        .stream = srcnn_begin(upscaler, request, error),
+        .band = {.width = request->width, .channels = request->source.channels, .sample = sample},
+        .rank = rank};
+    if (!self->coming.stream)
+        return false;
+    self->rows_unordered = request->height;
+    self->band_height = srcnn_band_height(self->coming.stream);
+    return true;
+}
+
+static bool order_next(feed *self, srcnn_error *error)
+{
+    srcnn_image *band = &self->coming.band;
+    band->height = min_int(self->band_height, self->rows_unordered);
+    if (band->height == 0)
+        return true;
+    self->rows_unordered -= band->height;
+    self->turn = !self->turn;
+    if (!image_place(band, &self->bands[self->turn], error))
+        return false;
+    pipeline_place(self->line, &self->coming);
+    return true;
+}
+
+bool feed_next(feed *self, srcnn_image *band, srcnn_error *error)
+{
+    if (self->coming.band.height == 0 && !order_next(self, error))
+        return false;
+    *band = self->coming.band;
+    return pipeline_await(self->line, &self->coming, error) && order_next(self, error);
+}
+
+void feed_stop(feed *self)
+{
+    (void)pipeline_await(self->line, &self->coming, NULL);
+    srcnn_end(self->coming.stream);
+    self->coming.stream = NULL;
+    self->turn = 0;
+}
+
+void feed_free(feed *self)
+{
+    buffer_free(&self->bands[0]);
+    buffer_free(&self->bands[1]);
+}

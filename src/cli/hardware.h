@@ -1,0 +1,8 @@
+#pragma once
+
+#include "cli/settings.h"
+
+/* Opens the engine that was asked for, and says what the user should know about it. */
+srcnn_upscaler *open_upscaler(const settings *given, srcnn_error *error);
+
+void list_devices(void);

@@ -1,0 +1,21 @@
+/* The list of what to read and where to write it, settled before any work. */
+#pragma once
+
+#include "cli/file_set.h"
+#include "cli/settings.h"
+
+typedef struct job {
+    char *input, *output;
+} job;
+
+typedef struct job_list {
+    job *jobs;
+    size_t count;
+    bool names_derived; /* else the user named the one output */
+    file_set inputs;    /* the files that no output may replace */
+    buffer storage;
+} job_list;
+
+/* Fills a zeroed list, which must be freed even if this fails. Wrong usage is an ARGUMENT error. */
+bool job_list_make(job_list *self, const settings *given, srcnn_error *error);
+void job_list_free(job_list *self);

@@ -1,0 +1,47 @@
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/hardware.h"
+#include "cli/options.h"
+#include "cli/signals.h"
+
+#include <stdlib.h>
+
+int give_up(const srcnn_error *error)
+{
+    bool misused = error->status == SRCNN_ERROR_ARGUMENT;
+    say("%s%s", error->message, misused ? " (see srcnn --help)" : "");
+    return misused ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+static int run(settings *given)
+{
+    if (given->threads == 0)
+        given->threads = srcnn_default_threads();
+    if (given->help)
+        print_help();
+    else if (given->version)
+        printf("srcnn %s\n", srcnn_version());
+    else if (given->list_devices)
+        list_devices();
+    else
+        return upscale_command(given);
+    return EXIT_SUCCESS;
+}
+
+int main(int count, char **arguments)
+{
+    static char message_buffer[BUFSIZ]; /* whole lines, so that parallel runs can share a log */
+    setvbuf(stderr, message_buffer, _IOLBF, sizeof message_buffer);
+    handle_signals();
+
+    settings given;
+    srcnn_error error;
+    int status =
+        parse_arguments(count - 1, arguments + 1, &given, &error) ? run(&given) : give_up(&error);
+    free(given.inputs);
+    if (status == EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout))) {
+        say("cannot write to standard output");
+        return EXIT_FAILURE;
+    }
+    return status;
+}

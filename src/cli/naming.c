@@ -1,0 +1,77 @@
+#include "cli/naming.h"
+
+#include "base/text.h"
+#include "io/output.h"
+#include "io/paths.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { WORD_SIZE = 32 };
+
+bool output_is_one_file(const settings *given)
+{
+    const char *path = given->output;
+    if (!path || is_folder(path) || !*path_name(path))
+        return false;
+    if (output_is_direct(path))
+        return true;
+    for (int i = 0; i < given->input_count; i++)
+        if (is_folder(given->inputs[i]))
+            return false;
+    return given->format || codec_by_extension(path_extension(path));
+}
+
+static const codec *writable_like(const codec *source)
+{
+    return source && source->write ? source : &png_codec;
+}
+
+const codec *output_format(const settings *given, const char *output, const codec *source)
+{
+    const codec *named = codec_by_extension(given->format ? given->format : path_extension(output));
+    return named ? named : writable_like(source);
+}
+
+/* The length of a path without its extension, if that is a picture's. */
+static int stem_length(const char *path)
+{
+    const char *extension = path_extension(path);
+    return codec_by_extension(extension) ? (int)(extension - 1 - path) : (int)strlen(path);
+}
+
+static void choose_extension(const settings *given, const char *input, char extension[WORD_SIZE])
+{
+    const char *words = given->format ? given->format : path_extension(input);
+    const codec *named = codec_by_extension(words);
+    if (!named || !named->write)
+        words = writable_like(named ? named : input_peek_format(input))->extensions;
+    snprintf(extension, WORD_SIZE, "%.*s", (int)strcspn(words, " "), words);
+}
+
+static void size_suffix(const settings *given, char suffix[WORD_SIZE])
+{
+    snprintf(suffix, WORD_SIZE, "_x%g", given->scale);
+}
+
+char *name_beside(const settings *given, const char *input, srcnn_error *error)
+{
+    char suffix[WORD_SIZE], extension[WORD_SIZE];
+    size_suffix(given, suffix);
+    choose_extension(given, input, extension);
+    return text_format(error, "%.*s%s.%s", stem_length(input), input, suffix, extension);
+}
+
+char *name_inside(const settings *given, const char *folder, const char *input,
+                  const char *relative, srcnn_error *error)
+{
+    const codec *named = codec_by_extension(path_extension(input));
+    if (!given->format && (!named || named->write))
+        return path_join(folder, relative, error);
+    char extension[WORD_SIZE];
+    choose_extension(given, input, extension);
+    char *name = text_format(error, "%.*s.%s", stem_length(relative), relative, extension);
+    char *path = name ? path_join(folder, name, error) : NULL;
+    free(name);
+    return path;
+}

@@ -1,0 +1,17 @@
+/* The rules for outputs' names. Functions that return `char *` allocate it, or return NULL. */
+#pragma once
+
+#include "cli/settings.h"
+
+/* Whether -o names one file, and not a folder. */
+bool output_is_one_file(const settings *given);
+
+/* NAME_x3.EXT, beside the input. */
+char *name_beside(const settings *given, const char *input, srcnn_error *error);
+
+/* The input's `relative` name under `folder`, with a new extension only if the format changes. */
+char *name_inside(const settings *given, const char *folder, const char *input,
+                  const char *relative, srcnn_error *error);
+
+/* The format to write `output` in, for a picture that came as `source`. */
+const codec *output_format(const settings *given, const char *output, const codec *source);

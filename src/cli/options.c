@@ -1,0 +1,114 @@
+#include "cli/options.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *member(const option *self, settings *to)
+{
+    return (char *)to + self->offset;
+}
+
+static bool set_flag(const option *self, const char *value, settings *to, srcnn_error *error)
+{
+    (void)value, (void)error;
+    *(bool *)member(self, to) = true;
+    return true;
+}
+
+static bool set_text(const option *self, const char *value, settings *to, srcnn_error *error)
+{
+    *(const char **)member(self, to) = value;
+    return *value || FAIL_USAGE(error, "--%s is empty", self->name);
+}
+
+static bool read_number(const option *self, const char *value, double *number)
+{
+    char *end;
+    *number = strtod(value, &end);
+    return end != value && !*end && *number >= self->least && *number <= self->most;
+}
+
+static bool set_number(const option *self, const char *value, settings *to, srcnn_error *error)
+{
+    return read_number(self, value, member(self, to)) ||
+           FAIL_USAGE(error, "--%s takes a number from %g to %g, not \"%s\"", self->name,
+                      self->least, self->most, value);
+}
+
+static bool set_integer(const option *self, const char *value, settings *to, srcnn_error *error)
+{
+    double number;
+    if (!read_number(self, value, &number) || number != floor(number))
+        return FAIL_USAGE(error, "--%s takes a whole number from %.0f to %.0f, not \"%s\"",
+                          self->name, self->least, self->most, value);
+    *(int *)member(self, to) = (int)number;
+    return true;
+}
+
+/* Serves --cpu and --gpu too, whose names are backends. */
+static bool set_backend(const option *self, const char *value, settings *to, srcnn_error *error)
+{
+    const char *name = value ? value : self->name;
+    for (srcnn_backend backend = 0; srcnn_backend_name(backend); backend++) {
+        if (strcmp(name, srcnn_backend_name(backend)) != 0)
+            continue;
+        if (to->backend != SRCNN_BACKEND_AUTO && to->backend != backend)
+            return FAIL_USAGE(error, "the backends %s and %s were both asked for",
+                              srcnn_backend_name(to->backend), name);
+        to->backend = backend;
+        return true;
+    }
+    return FAIL_USAGE(
+        error, "--backend takes auto, compute, fragment, cpu or reference, not \"%s\"", name);
+}
+
+static bool set_format(const option *self, const char *value, settings *to, srcnn_error *error)
+{
+    to->format = value + (*value == '.');
+    const codec *format = codec_by_extension(to->format);
+    if (!format)
+        return FAIL_USAGE(error, "--%s takes an extension such as png or jpg, not \"%s\"",
+                          self->name, value);
+    return codec_check_writable(format, error) || FAIL_USAGE(error, "%s", error->message);
+}
+
+// clang-format off
+#define HEADING(text) {.help = (text)}
+#define FLAG(name) .set = set_flag, .offset = offsetof(settings, name)
+#define TEXT(name) .set = set_text, .offset = offsetof(settings, name)
+#define NUMBER(name, least, most) .set = set_number, .offset = offsetof(settings, name), least, most
+#define INTEGER(name, least, most) .set = set_integer, .offset = offsetof(settings, name), least, most
+
+const option options[] = {
+    HEADING("Size and model"),
+    {"scale", 's', "F", "enlarge F times, 1 to 16 (default: 2, or a model file's own)",
+     NUMBER(scale, 1, SRCNN_MAX_SCALE)},
+    {"model", 'm', "NAME|FILE", "srcnn (default), bicubic, or a model file", TEXT(model)},
+
+    HEADING("Output"),
+    {"output", 'o', "PATH", "a file, a folder, or - (default: NAME_x2.EXT beside the input)",
+     TEXT(output)},
+    {"format", 'f', "EXT", "jpg, png, bmp, tga or pnm (default: by name)", .set = set_format},
+    {"quality", 'q', "N", "for lossy formats, 1 to 100 (default: 95)", INTEGER(quality, 1, 100)},
+    {"overwrite", 0, NULL, "let names that srcnn chose replace files", FLAG(overwrite)},
+    {"max-pixels", 0, "N", "the largest source to accept (default: 250e6)",
+     NUMBER(max_pixels, 1, 1e15)},
+
+    HEADING("Hardware"),
+    {"cpu", 0, NULL, "use the CPU, and never OpenGL", .set = set_backend},
+    {"gpu", 0, NULL, "use a hardware GPU, or fail", .set = set_backend},
+    {"backend", 0, "NAME", "auto (default), compute, fragment, cpu or reference", .set = set_backend},
+    {"device", 0, "N", "use this GPU, as --list-devices numbers them", INTEGER(device, 0, 1023)},
+    {"list-devices", 0, NULL, "list the OpenGL devices", FLAG(list_devices)},
+    {"threads", 'j', "N", "threads to use (default: every usable core)", INTEGER(threads, 1, 1024)},
+    {"tile", 0, "N", "cap a tile's side at N result pixels", INTEGER(tile, 1, SRCNN_MAX_SIDE)},
+
+    HEADING("Messages"),
+    {"verbose", 'v', NULL, "say what runs where, and how long it takes", FLAG(verbose)},
+    {"quiet", 0, NULL, "print errors only", FLAG(quiet)},
+    {"help", 'h', NULL, "print this help", FLAG(help)},
+    {"version", 0, NULL, "print the version", FLAG(version)},
+    {0},
+};
+// clang-format on

@@ -1,0 +1,25 @@
+/* The table of options, from which both the parser and the help are made. */
+#pragma once
+
+#include "cli/settings.h"
+
+typedef struct option option;
+struct option {
+    const char *name; /* NULL for a heading, which has only `help` */
+    char letter;
+    const char *value_name; /* NULL if it takes no value */
+    const char *help;
+    bool (*set)(const option *self, const char *value, settings *to, srcnn_error *error);
+    size_t offset; /* of its member in the settings */
+    double least, most;
+};
+
+/* Ends with a row of zeros. */
+extern const option options[];
+
+/* Free `to->inputs` even if this fails. */
+bool parse_arguments(int count, char **arguments, settings *to, srcnn_error *error);
+
+void print_help(void);
+
+#define FAIL_USAGE(error, ...) FAIL(error, SRCNN_ERROR_ARGUMENT, __VA_ARGS__)

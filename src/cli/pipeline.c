@@ -1,0 +1,117 @@
+#include "cli/pipeline.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const size_t MOST_BYTES_IN_FLIGHT = (size_t)1 << 30;
+
+struct pipeline {
+    pthread_mutex_t lock;
+    pthread_cond_t order_came, order_served, room_freed;
+    order *queue; /* by rising rank */
+    int working;
+    size_t bytes_in_flight;
+    unsigned tickets_given, ticket_called; /* so that small pictures cannot starve a large one */
+
+    void (*work)(pipeline *line, void *context);
+    void *context;
+};
+
+void pipeline_place(pipeline *self, order *placed)
+{
+    pthread_mutex_lock(&self->lock);
+    order **link = &self->queue;
+    while (*link && (*link)->rank <= placed->rank)
+        link = &(*link)->next;
+    placed->pending = true;
+    placed->next = *link;
+    *link = placed;
+    pthread_cond_signal(&self->order_came);
+    pthread_mutex_unlock(&self->lock);
+}
+
+bool pipeline_await(pipeline *self, order *placed, srcnn_error *error)
+{
+    pthread_mutex_lock(&self->lock);
+    while (placed->pending)
+        pthread_cond_wait(&self->order_served, &self->lock);
+    pthread_mutex_unlock(&self->lock);
+    return placed->served || FAIL(error, placed->error.status, "%s", placed->error.message);
+}
+
+void pipeline_reserve(pipeline *self, size_t bytes)
+{
+    pthread_mutex_lock(&self->lock);
+    unsigned ticket = self->tickets_given++;
+    while (ticket != self->ticket_called ||
+           (self->bytes_in_flight > 0 && self->bytes_in_flight + bytes > MOST_BYTES_IN_FLIGHT))
+        pthread_cond_wait(&self->room_freed, &self->lock);
+    self->bytes_in_flight += bytes;
+    self->ticket_called++;
+    pthread_cond_broadcast(&self->room_freed);
+    pthread_mutex_unlock(&self->lock);
+}
+
+void pipeline_release(pipeline *self, size_t bytes)
+{
+    pthread_mutex_lock(&self->lock);
+    self->bytes_in_flight -= bytes;
+    pthread_cond_broadcast(&self->room_freed);
+    pthread_mutex_unlock(&self->lock);
+}
+
+static void *run_worker(void *context)
+{
+    pipeline *self = context;
+    self->work(self, self->context);
+    pthread_mutex_lock(&self->lock);
+    self->working--;
+    pthread_cond_signal(&self->order_came);
+    pthread_mutex_unlock(&self->lock);
+    return NULL;
+}
+
+/* Called, and returns, with the lock held. */
+static void serve(pipeline *self)
+{
+    while (self->working > 0) {
+        order *first = self->queue;
+        if (!first) {
+            pthread_cond_wait(&self->order_came, &self->lock);
+            continue;
+        }
+        self->queue = first->next;
+        pthread_mutex_unlock(&self->lock);
+        first->served = srcnn_read(first->stream, &first->band, &first->error);
+        pthread_mutex_lock(&self->lock);
+        first->pending = false;
+        pthread_cond_broadcast(&self->order_served);
+    }
+}
+
+bool pipeline_run(int count, void (*work)(pipeline *line, void *context), void *context,
+                  srcnn_error *error)
+{
+    pthread_t *threads = allocate((size_t)count, sizeof *threads, error);
+    if (!threads)
+        return false;
+    pipeline self = {.lock = PTHREAD_MUTEX_INITIALIZER,
+                     .order_came = PTHREAD_COND_INITIALIZER,
+                     .order_served = PTHREAD_COND_INITIALIZER,
+                     .room_freed = PTHREAD_COND_INITIALIZER,
+                     .work = work,
+                     .context = context};
+    pthread_mutex_lock(&self.lock);
+    int started = 0, code = 0; /* fewer workers than we wanted will do */
+    while (started < count && !(code = pthread_create(&threads[started], NULL, run_worker, &self)))
+        started++;
+    self.working = started;
+    serve(&self);
+    pthread_mutex_unlock(&self.lock);
+    for (int i = 0; i < started; i++)
+        pthread_join(threads[i], NULL);
+    free(threads);
+    return started > 0 || count == 0 ||
+           FAIL(error, SRCNN_ERROR_MEMORY, "cannot start a thread: %s", strerror(code));
+}

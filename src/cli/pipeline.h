@@ -1,0 +1,29 @@
+/* Keeps the engine busy. Worker threads decode and encode, and order bands of pixels from the main
+ * thread, which alone may touch OpenGL. Orders are served by rank, so work ends roughly in turn. */
+#pragma once
+
+#include "base/memory.h"
+
+typedef struct pipeline pipeline;
+
+/* Runs `work` on `count` new threads, and serves their orders until all have returned. */
+bool pipeline_run(int count, void (*work)(pipeline *line, void *context), void *context,
+                  srcnn_error *error);
+
+typedef struct order {
+    srcnn_stream *stream;
+    srcnn_image band; /* to be filled with the stream's next rows */
+    int64_t rank;     /* the lowest is served first */
+
+    bool pending, served;
+    srcnn_error error;
+    struct order *next;
+} order;
+
+/* A placed order must stay where it is until it has been awaited. */
+void pipeline_place(pipeline *self, order *placed);
+bool pipeline_await(pipeline *self, order *placed, srcnn_error *error);
+
+/* Waits until `bytes` more may be in flight. One picture is always let in, however large. */
+void pipeline_reserve(pipeline *self, size_t bytes);
+void pipeline_release(pipeline *self, size_t bytes);

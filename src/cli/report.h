@@ -1,0 +1,31 @@
+/* Tells the user how each job ended, and how the run did. Any thread may call it. */
+#pragma once
+
+#include "cli/jobs.h"
+
+#include <pthread.h>
+
+typedef enum verdict { FAILED, DONE } verdict;
+
+typedef struct outcome {
+    verdict verdict;
+    srcnn_error error;
+    const char *culprit; /* the file that the error is about, if that is not the input */
+    losses lost;
+    int width, height;
+    double seconds, decoding, encoding;
+} outcome;
+
+typedef struct report {
+    const settings *given;
+    const srcnn_info *engine;
+    pthread_mutex_t lock;
+    size_t failures;
+    double decoding, encoding;
+} report;
+
+void report_start(report *self, const settings *given, const srcnn_info *engine);
+void report_job(report *self, const job *ended, const outcome *result);
+
+/* Returns whether no job failed. */
+bool report_finish(report *self);

@@ -1,0 +1,27 @@
+/* One job, in one worker's hands. */
+#pragma once
+
+#include "cli/feed.h"
+#include "cli/report.h"
+
+/* What all workers share. */
+typedef struct batch {
+    const settings *given;
+    const job_list *list;
+    const srcnn_model *model;
+    srcnn_upscaler *upscaler;
+    report *news;
+} batch;
+
+typedef struct task {
+    const batch *run;
+    size_t index;
+    feed *bands;
+    outcome result;
+} task;
+
+/* Does the job, and fills in the outcome. */
+void task_run(task *self);
+
+/* Reads a still picture, and writes its enlargement to `to`. */
+bool upscale_still(task *self, const input_file *from, FILE *to);

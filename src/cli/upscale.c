@@ -1,0 +1,59 @@
+/* srcnn INPUT...: shares the jobs among the pipeline's workers. */
+#include "cli/commands.h"
+#include "cli/hardware.h"
+#include "cli/models.h"
+#include "cli/task.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+typedef struct job_queue {
+    const batch *run;
+    atomic_size_t next;
+} job_queue;
+
+static void take_jobs(pipeline *line, void *context)
+{
+    job_queue *queue = context;
+    const batch *run = queue->run;
+    feed bands = {.line = line};
+    for (size_t index = queue->next++; index < run->list->count; index = queue->next++) {
+        task current = {.run = run, .index = index, .bands = &bands};
+        task_run(&current);
+        report_job(run->news, &run->list->jobs[index], &current.result);
+    }
+    feed_free(&bands);
+}
+
+static int run_jobs(const settings *given, const job_list *list, const srcnn_model *model)
+{
+    srcnn_error error;
+    report news;
+    batch run = {given, list, model, open_upscaler(given, &error), &news};
+    if (!run.upscaler)
+        return give_up(&error);
+
+    report_start(&news, given, srcnn_get_info(run.upscaler));
+    int workers = list->count < (size_t)given->threads ? (int)list->count : given->threads;
+    bool ran = pipeline_run(workers, take_jobs, &(job_queue){.run = &run}, &error);
+    bool all_done = report_finish(&news);
+    srcnn_close(run.upscaler);
+    return !ran ? give_up(&error) : all_done ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int upscale_command(settings *given)
+{
+    srcnn_error error;
+    srcnn_model *model = load_model(given->model, &error);
+    if (!model)
+        return give_up(&error);
+    if (given->scale == 0)
+        given->scale = srcnn_model_scale(model);
+
+    job_list list = {0};
+    int status =
+        job_list_make(&list, given, &error) ? run_jobs(given, &list, model) : give_up(&error);
+    job_list_free(&list);
+    srcnn_model_free(model);
+    return status;
+}

@@ -1,0 +1,69 @@
+#include "cli/window.h"
+
+#include "base/error.h"
+
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+#include <stdlib.h>
+
+static GLFWwindow *window;
+
+static GLFWwindow *create_window(int major, int minor)
+{
+    glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, major);
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, minor);
+    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, GLFW_TRUE);
+    glfwWindowHint(GLFW_CONTEXT_ROBUSTNESS, GLFW_LOSE_CONTEXT_ON_RESET);
+    return glfwCreateWindow(1, 1, "srcnn", NULL, NULL);
+}
+
+static bool create(void *user, srcnn_error *error)
+{
+    (void)user;
+    glfwInitHint(GLFW_COCOA_MENUBAR, GLFW_FALSE);
+    glfwInitHint(GLFW_COCOA_CHDIR_RESOURCES, GLFW_FALSE);
+    if (glfwInit() && ((window = create_window(4, 3)) || (window = create_window(3, 3))))
+        return true;
+    const char *cause = NULL;
+    glfwGetError(&cause);
+    error_set(error, SRCNN_ERROR_UNAVAILABLE, "GLFW: %s", cause ? cause : "no window");
+    glfwTerminate();
+    return false;
+}
+
+static bool enter(void *user)
+{
+    (void)user;
+    glfwMakeContextCurrent(window);
+    return glfwGetCurrentContext() == window;
+}
+
+static void leave(void *user)
+{
+    (void)user;
+    glfwMakeContextCurrent(NULL);
+}
+
+static void destroy(void *user)
+{
+    (void)user;
+    glfwTerminate();
+}
+
+static bool has_display(void)
+{
+#ifdef __linux__
+    const char *x11 = getenv("DISPLAY"), *wayland = getenv("WAYLAND_DISPLAY");
+    return (x11 && *x11) || (wayland && *wayland);
+#else
+    return true;
+#endif
+}
+
+const srcnn_gl_provider *hidden_window(void)
+{
+    static const srcnn_gl_provider provider = {NULL, create, enter, leave, destroy};
+    return has_display() ? &provider : NULL;
+}

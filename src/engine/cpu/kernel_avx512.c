@@ -1,0 +1,13 @@
+#include <immintrin.h>
+
+typedef __m512 vector;
+enum { LANES = 16, VECTORS = 3 };
+
+#define KERNEL_NAME kernel_avx512
+#define vector_load _mm512_loadu_ps
+#define vector_store _mm512_storeu_ps
+#define vector_splat _mm512_set1_ps
+#define vector_max _mm512_max_ps
+#define vector_fma _mm512_fmadd_ps
+
+#include "engine/cpu/kernel_template.h"

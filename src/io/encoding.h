@@ -1,0 +1,30 @@
+/* Writing a picture: what the caller sets up, and what codecs share. A codec pulls rows as it
+ * needs them, so the result is whole in memory only where a format demands it. */
+#pragma once
+
+#include "io/losses.h"
+#include "io/picture.h"
+
+#include <stdio.h>
+
+typedef struct encoding {
+    FILE *file;
+    srcnn_image shape; /* without pixels */
+    const metadata *meta;
+    int quality;
+    losses *lost;
+
+    /* Yields the next rows, which the codec may alter, and which last until the next call. */
+    bool (*next_band)(void *context, srcnn_image *band, srcnn_error *error);
+    void *context;
+
+    srcnn_image unread; /* the rest of the band in hand */
+} encoding;
+
+/* The next row, or NULL. */
+void *encoding_next_row(encoding *job, srcnn_error *error);
+
+/* All rows as one image, in `storage`. */
+bool encoding_gather(encoding *job, srcnn_image *whole, buffer *storage, srcnn_error *error);
+
+bool write_exactly(FILE *file, const void *bytes, size_t size, srcnn_error *error);

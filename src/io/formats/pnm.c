@@ -1,0 +1,152 @@
+/* Netpbm's PBM, PGM and PPM, as text (P1 to P3) or binary (P4 to P6), with any maxval. */
+#include "base/bytes.h"
+#include "io/codec.h"
+
+#include <ctype.h>
+#include <limits.h>
+
+typedef struct pnm_header {
+    bool is_text, is_bitmap;
+    int channels;
+    int64_t width, height, maxval;
+} pnm_header;
+
+static bool recognise(const uint8_t head[HEAD_SIZE])
+{
+    int next = 2;
+    while (next < HEAD_SIZE - 1 && isspace(head[next]))
+        next++;
+    return head[0] == 'P' && head[1] >= '1' && head[1] <= '6' &&
+           (head[next] == '#' || (next > 2 && isdigit(head[next])));
+}
+
+/* A comment reads as the line break that ends it. */
+static int next_character(FILE *file)
+{
+    int character = getc(file);
+    if (character == '#')
+        while (character != '\n' && character != '\r' && character != EOF)
+            character = getc(file);
+    return character;
+}
+
+/* Takes the character after the number too, unless numbers are single digits. */
+static bool read_number(FILE *file, bool one_digit, int64_t *number, srcnn_error *error)
+{
+    int character = next_character(file);
+    while (isspace(character))
+        character = next_character(file);
+    if (character == EOF)
+        return fail_reading(file, error);
+    if (!isdigit(character))
+        return FAIL_DATA(error, "the PNM has something else where a number belongs");
+    *number = character - '0';
+    while (!one_digit && isdigit(character = next_character(file)))
+        if ((*number = *number * 10 + character - '0') > INT_MAX)
+            return FAIL_DATA(error, "the PNM holds a number that is too large");
+    return true;
+}
+
+static bool read_header(FILE *file, pnm_header *header, srcnn_error *error)
+{
+    char magic[2];
+    if (!read_exactly(file, magic, sizeof magic, error))
+        return false;
+    int kind = magic[1] - '1';
+    *header = (pnm_header){.is_text = kind < 3,
+                           .is_bitmap = kind % 3 == 0,
+                           .channels = kind % 3 == 2 ? 3 : 1,
+                           .maxval = 1};
+    if (!read_number(file, false, &header->width, error) ||
+        !read_number(file, false, &header->height, error) ||
+        !(header->is_bitmap || read_number(file, false, &header->maxval, error)))
+        return false;
+    return (header->maxval >= 1 && header->maxval <= 65535) ||
+           FAIL_DATA(error, "the PNM's maxval is not from 1 to 65535");
+}
+
+static bool put_sample(const pnm_header *header, void *row, size_t index, int64_t value,
+                       srcnn_error *error)
+{
+    if (value > header->maxval)
+        return FAIL_DATA(error, "the PNM holds a sample above its maxval");
+    if (header->is_bitmap) /* where 1 is ink */
+        ((uint8_t *)row)[index] = value ? 0 : 255;
+    else if (header->maxval <= 255)
+        ((uint8_t *)row)[index] = (uint8_t)((value * 255 + header->maxval / 2) / header->maxval);
+    else
+        ((uint16_t *)row)[index] =
+            (uint16_t)((value * 65535 + header->maxval / 2) / header->maxval);
+    return true;
+}
+
+static bool read_text_row(FILE *file, const pnm_header *header, uint8_t *row, srcnn_error *error)
+{
+    int64_t value = 0;
+    for (size_t i = 0; i < (size_t)(header->width * header->channels); i++)
+        if (!read_number(file, header->is_bitmap, &value, error) ||
+            !put_sample(header, row, i, value, error))
+            return false;
+    return true;
+}
+
+static bool read_binary_row(FILE *file, const pnm_header *header, uint8_t *row, srcnn_error *error)
+{
+    size_t count = (size_t)(header->width * header->channels);
+    int size = header->maxval > 255 ? 2 : 1;
+    if (!read_exactly(file, row, header->is_bitmap ? (count + 7) / 8 : count * size, error))
+        return false;
+    if (header->maxval == 255)
+        return true;
+    for (size_t i = count; i-- > 0;) { /* backwards, since bits grow to bytes in place */
+        int64_t value =
+            header->is_bitmap ? row[i / 8] >> (7 - i % 8) & 1 : load_be(row + i * size, size);
+        if (!put_sample(header, row, i, value, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_pnm(decoding *job, srcnn_error *error)
+{
+    pnm_header header;
+    if (!read_header(job->file, &header, error) ||
+        !decoding_allocate(job, header.width, header.height, header.channels,
+                           header.maxval > 255 ? SRCNN_U16 : SRCNN_U8, error))
+        return false;
+    for (int y = 0; y < header.height; y++) {
+        uint8_t *row = pixel_at(&job->result->image, 0, y);
+        if (!(header.is_text ? read_text_row : read_binary_row)(job->file, &header, row, error))
+            return false;
+    }
+    if (getc(job->file) == 'P')
+        note_loss(job->lost, "only the first of several pictures was read");
+    return true;
+}
+
+static bool write_pnm(encoding *job, srcnn_error *error)
+{
+    const srcnn_image *shape = &job->shape;
+    bool deep = shape->sample == SRCNN_U16;
+    if (fprintf(job->file, "P%d\n%d %d\n%d\n", shape->channels == 1 ? 5 : 6, shape->width,
+                shape->height, deep ? 65535 : 255) < 0)
+        return fail_errno(error, "cannot write");
+    for (int y = 0; y < shape->height; y++) {
+        void *row = encoding_next_row(job, error);
+        if (row && deep)
+            swap_with_big_endian(row, row_bytes(shape) / 2);
+        if (!row || !write_exactly(job->file, row, row_bytes(shape), error))
+            return false;
+    }
+    return true;
+}
+
+const codec pnm_codec = {
+    .name = "PNM",
+    .extensions = "pnm ppm pgm pbm",
+    .recognise = recognise,
+    .read = read_pnm,
+    .write = write_pnm,
+    .max_side = SRCNN_MAX_SIDE,
+    .has_16_bits = true,
+};

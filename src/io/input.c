@@ -1,0 +1,100 @@
+#include "io/input.h"
+
+#include "io/codec.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const size_t LARGEST_PIPED = 4000000000;
+
+bool fail_reading(FILE *file, srcnn_error *error)
+{
+    return ferror(file) ? fail_errno(error, "cannot read")
+                        : FAIL_DATA(error, "the file is cut off");
+}
+
+bool read_exactly(FILE *file, void *bytes, size_t size, srcnn_error *error)
+{
+    return fread(bytes, 1, size, file) == size || fail_reading(file, error);
+}
+
+bool read_to_end(FILE *file, size_t limit, buffer *contents, srcnn_error *error)
+{
+    enum { STEP = 1 << 16 };
+    for (size_t got = STEP; got == STEP;) {
+        void *room = buffer_extend(contents, STEP, error);
+        if (!room)
+            return false;
+        got = fread(room, 1, STEP, file);
+        contents->size -= STEP - got;
+        if (contents->size > limit)
+            return FAIL(error, SRCNN_ERROR_LIMIT, "it is over the limit of %zu MB",
+                        limit / 1000000);
+    }
+    return !ferror(file) || fail_reading(file, error);
+}
+
+static void close_file(input_file *self)
+{
+    if (self->file && self->file != stdin)
+        fclose(self->file);
+    self->file = NULL;
+}
+
+static bool is_seekable(FILE *file)
+{
+    struct stat status;
+    return fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) && ftello(file) == 0;
+}
+
+static bool spool(input_file *self, const uint8_t *head, size_t head_size, srcnn_error *error)
+{
+    if (!buffer_append(&self->spooled, head, head_size, error) ||
+        !read_to_end(self->file, LARGEST_PIPED, &self->spooled, error))
+        return false;
+    close_file(self);
+    self->file = fmemopen(self->spooled.data, self->spooled.size, "rb");
+    return self->file || fail_errno(error, "cannot read");
+}
+
+bool input_open(input_file *self, const char *path, srcnn_error *error)
+{
+    *self = (input_file){.file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb")};
+    if (!self->file)
+        return fail_errno(error, "cannot open");
+    if (isatty(fileno(self->file)))
+        return FAIL_DATA(error, "it is a terminal; pipe a picture in, or name a file");
+
+    bool seekable = is_seekable(self->file);
+    uint8_t head[HEAD_SIZE] = {0};
+    size_t head_size = fread(head, 1, sizeof head, self->file);
+    if (ferror(self->file))
+        return fail_reading(self->file, error);
+    if (head_size == 0)
+        return FAIL_DATA(error, "the file is empty");
+    self->format = codec_by_content(head);
+    if (!self->format)
+        return FAIL_DATA(error, "not a picture in a format that srcnn knows");
+    if (!seekable)
+        return spool(self, head, head_size, error);
+    return fseeko(self->file, 0, SEEK_SET) == 0 || fail_errno(error, "cannot read");
+}
+
+const codec *input_peek_format(const char *path)
+{
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    if (!file)
+        return NULL;
+    uint8_t head[HEAD_SIZE] = {0};
+    size_t size = fread(head, 1, sizeof head, file);
+    fclose(file);
+    return size > 0 ? codec_by_content(head) : NULL;
+}
+
+void input_close(input_file *self)
+{
+    close_file(self);
+    buffer_free(&self->spooled);
+}

@@ -1,0 +1,182 @@
+#include "io/output.h"
+
+#include "base/text.h"
+#include "io/paths.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static pthread_mutex_t drafts_lock = PTHREAD_MUTEX_INITIALIZER;
+static output_file *with_drafts;
+
+bool output_is_direct(const char *path)
+{
+    /* These are links to open descriptors, which may lead to a file that must not be replaced. */
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0 ||
+        strncmp(path, "/dev/fd/", 8) == 0 || strncmp(path, "/proc/self/fd/", 14) == 0)
+        return true;
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
+static int link_unnamed(int descriptor, const char *path)
+{
+    char link[64];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    return linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
+}
+
+/* A file without a name vanishes even if the process is killed. Not all file systems have them. */
+static int create_unnamed(const char *folder)
+{
+#ifdef O_TMPFILE
+    if (access("/proc/self/fd", X_OK) == 0)
+        return open(folder, O_TMPFILE | O_RDWR, 0666);
+#endif
+    (void)folder;
+    return -1;
+}
+
+/* Names the unnamed file `descriptor`, or creates a file if that is -1. Returns its descriptor. */
+static int make_draft(output_file *self, int descriptor, srcnn_error *error)
+{
+    static unsigned drafts_made;
+    int folder_length = (int)(path_name(self->path) - self->path), named = -1;
+    pthread_mutex_lock(&drafts_lock);
+    for (bool taken = true; taken;) {
+        char *draft = text_format(error, "%.*s" DRAFT_PREFIX "%ld-%u", folder_length, self->path,
+                                  (long)getpid(), drafts_made++);
+        if (!draft)
+            break;
+        named = descriptor < 0 ? open(draft, O_CREAT | O_EXCL | O_RDWR, 0666)
+                : link_unnamed(descriptor, draft) == 0 ? descriptor
+                                                       : -1;
+        taken = named < 0 && errno == EEXIST;
+        if (named < 0) {
+            fail_errno(error, "cannot create");
+            free(draft);
+        } else {
+            self->draft = draft;
+            self->next_with_draft = with_drafts;
+            with_drafts = self;
+        }
+    }
+    pthread_mutex_unlock(&drafts_lock);
+    return named;
+}
+
+static bool open_direct(output_file *self, const char *path, srcnn_error *error)
+{
+    self->file = strcmp(path, "-") == 0 ? stdout : fopen(path, "wb");
+    if (!self->file)
+        return fail_errno(error, "cannot open");
+    return !isatty(fileno(self->file)) ||
+           FAIL(error, SRCNN_ERROR_ARGUMENT,
+                "it is a terminal; redirect it, or name a file with -o");
+}
+
+static bool open_beside(output_file *self, srcnn_error *error)
+{
+    struct stat earlier;
+    bool exists = stat(self->path, &earlier) == 0;
+    if (exists && S_ISDIR(earlier.st_mode))
+        return FAIL(error, SRCNN_ERROR_SYSTEM, "a folder has that name");
+    if (exists ? access(self->path, W_OK) != 0 : errno != ENOENT)
+        return fail_errno(error, exists ? "cannot replace" : "cannot create");
+
+    char *folder = path_folder(self->path, error);
+    if (!folder)
+        return false;
+    int descriptor = create_unnamed(folder);
+    free(folder);
+    if (descriptor < 0 && (descriptor = make_draft(self, -1, error)) < 0)
+        return false;
+    if (exists)
+        (void)fchmod(descriptor, earlier.st_mode & 0777);
+    self->file = fdopen(descriptor, "w+b");
+    if (self->file)
+        return true;
+    fail_errno(error, "cannot create");
+    close(descriptor);
+    return false;
+}
+
+bool output_open(output_file *self, const char *path, bool may_replace, srcnn_error *error)
+{
+    *self = (output_file){.may_replace = may_replace};
+    if (output_is_direct(path))
+        return open_direct(self, path, error);
+    self->path = realpath(path, NULL); /* a link keeps pointing at the result */
+    if (!self->path)
+        self->path = text_format(error, "%s", path);
+    return self->path && open_beside(self, error);
+}
+
+static bool close_file(output_file *self)
+{
+    FILE *file = self->file;
+    self->file = NULL;
+    return !file || file == stdout || fclose(file) == 0;
+}
+
+/* Unlike rename(), link() refuses a name that is taken, but some file systems lack it. */
+static bool move_without_replacing(const char *from, const char *to)
+{
+    if (link(from, to) == 0)
+        return true;
+    if (access(to, F_OK) != 0)
+        return rename(from, to) == 0;
+    errno = EEXIST;
+    return false;
+}
+
+bool output_commit(output_file *self, srcnn_error *error)
+{
+    if (fflush(self->file) != 0)
+        return fail_errno(error, "cannot write");
+    if (!self->path)
+        return close_file(self) || fail_errno(error, "cannot write");
+
+    /* A power cut must not swap an earlier file for an empty one. New files skip the wait. */
+    int descriptor = fileno(self->file);
+    if (access(self->path, F_OK) == 0 && fsync(descriptor) != 0 && errno != EINVAL)
+        return fail_errno(error, "cannot write");
+    if (!self->draft && link_unnamed(descriptor, self->path) == 0)
+        return true;
+    if (!self->draft && make_draft(self, descriptor, error) < 0)
+        return false;
+    if (!close_file(self))
+        return fail_errno(error, "cannot write");
+    bool moved = self->may_replace ? rename(self->draft, self->path) == 0
+                                   : move_without_replacing(self->draft, self->path);
+    return moved || fail_errno(error, "cannot create");
+}
+
+void output_close(output_file *self)
+{
+    close_file(self);
+    if (self->draft) {
+        pthread_mutex_lock(&drafts_lock);
+        unlink(self->draft);
+        output_file **link = &with_drafts;
+        while (*link != self)
+            link = &(*link)->next_with_draft;
+        *link = self->next_with_draft;
+        pthread_mutex_unlock(&drafts_lock);
+    }
+    free(self->draft);
+    free(self->path);
+    *self = (output_file){0};
+}
+
+void output_abandon_all(void)
+{
+    pthread_mutex_lock(&drafts_lock);
+    for (const output_file *open = with_drafts; open; open = open->next_with_draft)
+        unlink(open->draft);
+}

@@ -1,0 +1,71 @@
+#include "io/paths.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_extension(const char *path)
+{
+    const char *name = path_name(path), *dot = strrchr(name, '.');
+    return dot && dot != name ? dot + 1 : "";
+}
+
+char *path_folder(const char *path, srcnn_error *error)
+{
+    int length = (int)(path_name(path) - path);
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    return length > 0 ? text_format(error, "%.*s", length, path) : text_format(error, ".");
+}
+
+char *path_join(const char *folder, const char *name, srcnn_error *error)
+{
+    return text_format(error, "%s%s%s", folder, *path_name(folder) ? "/" : "", name);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the path
+char *path_canonical(const char *path, srcnn_error *error)
+{
+    char *folder = path_folder(path, error);
+    if (!folder)
+        return NULL;
+    char *real = realpath(folder, NULL);
+    if (!real)
+        real = strcmp(folder, path) == 0 ? text_format(error, "%s", folder)
+                                         : path_canonical(folder, error);
+    char *joined = real ? path_join(real, path_name(path), error) : NULL;
+    free(real);
+    free(folder);
+    return joined;
+}
+
+bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the path
+bool make_folders(const char *folder, srcnn_error *error)
+{
+    if (is_folder(folder))
+        return true;
+    char *parent = path_folder(folder, error);
+    bool made = parent && (strcmp(parent, folder) == 0 || make_folders(parent, error));
+    free(parent);
+    if (!made || mkdir(folder, 0777) == 0)
+        return made;
+    int cause = errno;
+    return is_folder(folder) || /* another thread or process was faster */
+           FAIL(error, SRCNN_ERROR_SYSTEM, "cannot create the folder %s: %s", folder,
+                strerror(cause));
+}

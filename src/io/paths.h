@@ -1,0 +1,24 @@
+/* File names. Functions that return `char *` allocate it, or return NULL with `error` set. */
+#pragma once
+
+#include "base/error.h"
+
+/* What follows the last slash. */
+const char *path_name(const char *path);
+
+/* What follows the name's last dot, or "". A leading dot starts no extension. */
+const char *path_extension(const char *path);
+
+/* The folder that holds `path`: "." if it names none. */
+char *path_folder(const char *path, srcnn_error *error);
+
+char *path_join(const char *folder, const char *name, srcnn_error *error);
+
+/* One spelling for each place, whether or not it exists yet: absolute, with its folders' links
+ * resolved. A link in the last part stays. */
+char *path_canonical(const char *path, srcnn_error *error);
+
+/* Creates a folder and any that are missing above it. */
+bool make_folders(const char *folder, srcnn_error *error);
+
+bool is_folder(const char *path);
