@@ -4,7 +4,7 @@ project(srcnn VERSION 0.1.0 LANGUAGES C)
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release or RelWithDebInfo" FORCE)
 endif()
-option(SRCNN_TESTS "Build the unit tests and the benchmark timer" OFF)
+option(SRCNN_TESTS "Build what the tests need" OFF)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)

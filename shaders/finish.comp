@@ -1,5 +1,5 @@
 // Joins the network's Y with the enlarged colours, and packs the samples as the caller wants them.
-const int RUN = 128; // pixels of one row that a group finishes
+#define RUN 128 // pixels of one row that a group finishes
 const int PER_WORD = 32 / SAMPLE_BITS;
 
 layout(local_size_x = RUN) in;

@@ -1,5 +1,6 @@
 /* Parses the command line against the table of options. getopt_long() would accept shortened
  * names, and every new option could then break someone's script. */
+#include "cli/commands.h"
 #include "cli/options.h"
 
 #include <string.h>
@@ -8,11 +9,15 @@ typedef struct parser {
     char **next, **end;
     settings *to;
     srcnn_error *error;
+    const option *misplaced[COMMAND_COUNT]; /* the command may be named after its options */
 } parser;
 
 /* `attached` is a value that came in the option's own argument, or NULL. */
 static bool apply(parser *self, const option *found, const char *attached)
 {
+    for (command_id id = 0; id < COMMAND_COUNT; id++)
+        if (!option_serves(found, id))
+            self->misplaced[id] = found;
     const char *value = attached;
     if (!found->value_name && value)
         return FAIL_USAGE(self->error, "--%s takes no value", found->name);
@@ -50,8 +55,41 @@ static bool parse_letters(parser *self, const char *text)
     return true;
 }
 
+/* The first operand may name a subcommand. A file of such a name is ./NAME, or follows --. */
+static void take_operand(settings *to, const char *text)
+{
+    if (to->command == UPSCALE && to->input_count == 0)
+        for (command_id id = UPSCALE + 1; id < COMMAND_COUNT; id++)
+            if (strcmp(text, commands[id].name) == 0) {
+                to->command = id;
+                return;
+            }
+    to->inputs[to->input_count++] = text;
+}
+
+static bool check_command(const parser *self)
+{
+    const settings *given = self->to;
+    const command *chosen = &commands[given->command];
+    const option *misplaced = self->misplaced[given->command];
+    if (given->help || given->version || given->list_devices)
+        return true;
+    if (misplaced)
+        return FAIL_USAGE(self->error, "--%s does not apply to %s", misplaced->name,
+                          *chosen->name ? chosen->name : "upscaling");
+    if (given->input_count >= chosen->least_inputs && given->input_count <= chosen->most_inputs)
+        return true;
+    if (given->command == UPSCALE)
+        return FAIL_USAGE(self->error,
+                          "name a picture, as in: srcnn input.jpg -o output.jpg --scale 3");
+    return FAIL_USAGE(self->error, "%s takes %s", chosen->name,
+                      *chosen->operands ? chosen->operands : "no files");
+}
+
 static bool check_together(const settings *given, srcnn_error *error)
 {
+    if (given->command == UPSCALE && given->scale && (given->width || given->height))
+        return FAIL_USAGE(error, "give either --scale, or --width and --height");
     bool on_cpu = given->backend == SRCNN_BACKEND_CPU || given->backend == SRCNN_BACKEND_REFERENCE;
     if (on_cpu && given->device >= 0)
         return FAIL_USAGE(error, "--device picks a GPU, which the %s backend does not use",
@@ -61,19 +99,23 @@ static bool check_together(const settings *given, srcnn_error *error)
 
 bool parse_arguments(int count, char **arguments, settings *to, srcnn_error *error)
 {
-    *to = (settings){.quality = 95, .max_pixels = 250e6, .model = "srcnn", .device = -1};
+    *to = (settings){.quality = 95, .max_pixels = 250e6, .device = -1};
     to->inputs = allocate((size_t)count, sizeof *to->inputs, error);
     if (!to->inputs)
         return false;
-    parser self = {arguments, arguments + count, to, error};
+    parser self = {.next = arguments, .end = arguments + count, .to = to, .error = error};
     for (bool options_ended = false; self.next < self.end;) {
         const char *text = *self.next++;
-        if (options_ended || text[0] != '-' || !text[1])
+        if (options_ended)
             to->inputs[to->input_count++] = text;
+        else if (text[0] != '-' || !text[1])
+            take_operand(to, text);
         else if (strcmp(text, "--") == 0)
             options_ended = true;
         else if (!(text[1] == '-' ? parse_name(&self, text + 2) : parse_letters(&self, text + 1)))
             return false;
     }
-    return check_together(to, error);
+    if (to->model_count == 0)
+        to->models[to->model_count++] = srcnn_model_builtin_name(0);
+    return check_command(&self) && check_together(to, error);
 }

@@ -1,9 +1,20 @@
+/* The subcommands. Each returns the exit status. */
 #pragma once
 
 #include "cli/settings.h"
 
-/* Each returns the exit status. */
+typedef struct command {
+    const char *name; /* "" for upscaling, which needs none */
+    const char *operands, *help;
+    int least_inputs, most_inputs;
+    int (*run)(settings *given);
+} command;
+
+/* By command_id. */
+extern const command commands[COMMAND_COUNT];
+
 int upscale_command(settings *given);
+int bench_command(settings *given);
 
 /* Prints the error that stopped a command, and returns the exit status for it. */
 int give_up(const srcnn_error *error);

@@ -37,17 +37,22 @@ static bool is_control(const unsigned char *bytes)
     return bytes[0] < ' ' || bytes[0] == 0x7F || (bytes[0] == 0xC2 && bytes[1] < 0xA0);
 }
 
-static void put_escaped(const char *text)
+static void put_escaped(const char *text, FILE *stream)
 {
     while (*text) {
         int length = utf8_length(text);
         if (length == 0 || is_control((const unsigned char *)text)) {
-            fprintf(stderr, "\\x%02x", (unsigned char)*text++);
+            fprintf(stream, "\\x%02x", (unsigned char)*text++);
         } else {
-            fwrite(text, 1, (size_t)length, stderr);
+            fwrite(text, 1, (size_t)length, stream);
             text += length;
         }
     }
+}
+
+void print_text(const char *text)
+{
+    put_escaped(text, stdout);
 }
 
 void say(const char *format, ...)
@@ -60,7 +65,7 @@ void say(const char *format, ...)
 
     pthread_mutex_lock(&lock);
     fprintf(stderr, "%ssrcnn: ", *status ? ERASE_LINE : "");
-    put_escaped(message);
+    put_escaped(message, stderr);
     fprintf(stderr, "\n%s", status);
     fflush(stderr);
     pthread_mutex_unlock(&lock);

@@ -1,10 +1,13 @@
-/* Standard error, shared by all threads. File names and other users' text cannot control it. */
+/* The terminal, shared by all threads. File names and other users' text cannot control it. */
 #pragma once
 
 #include "base/error.h"
 
 /* Prints "srcnn: ", the message and a newline. */
 PRINTF_LIKE(1) void say(const char *format, ...);
+
+/* Prints users' text on standard output, with its control characters spelt out. */
+void print_text(const char *text);
 
 /* Keeps a line of our own text at the foot of a terminal, under any messages. "" removes it. */
 void console_set_status(const char *line);

@@ -1,4 +1,12 @@
+#include "cli/commands.h"
 #include "cli/options.h"
+
+static void print_command(const command *row)
+{
+    char usage[64];
+    snprintf(usage, sizeof usage, "%s%s%s", row->name, *row->name ? " " : "", row->operands);
+    printf("  srcnn %-18s %s\n", usage, row->help);
+}
 
 static void print_option(const option *row)
 {
@@ -7,17 +15,25 @@ static void print_option(const option *row)
     printf("  %-3s %-20s %s\n", row->letter ? letter : "", usage, row->help);
 }
 
-void print_help(void)
+void print_help(command_id subject)
 {
-    puts("Usage: srcnn INPUT... [options]\n"
-         "Enlarges pictures with a super-resolution network.\n"
+    puts("Enlarges pictures with a super-resolution network:\n"
+         "  srcnn input.jpg -o output.jpg --scale 3\n"
          "\n"
-         "  srcnn input.jpg -o output.jpg --scale 3");
+         "Usage");
+    for (int i = 0; i < COMMAND_COUNT; i++)
+        if (subject == UPSCALE || i == (int)subject)
+            print_command(&commands[i]);
+    const char *heading = NULL;
     for (const option *row = options; row->help; row++) {
-        if (row->name)
+        if (!row->name) {
+            heading = row->help;
+        } else if (option_serves(row, subject)) {
+            if (heading)
+                printf("\n%s\n", heading);
+            heading = NULL;
             print_option(row);
-        else
-            printf("\n%s\n", row->help);
+        }
     }
     puts("\nExit status: 0 if all is done, 1 if a file failed, 2 for wrong usage.");
 }

@@ -33,8 +33,6 @@ static bool add_file(job_list *self, const settings *given, const char *input, s
 
 static bool check_usage(const settings *given, bool one_file, srcnn_error *error)
 {
-    if (given->input_count == 0)
-        return FAIL_USAGE(error, "name a picture, as in: srcnn input.jpg -o output.jpg --scale 3");
     const char *last = given->inputs[given->input_count - 1];
     if (given->input_count == 2 && !given->output && access(last, F_OK) != 0 &&
         codec_by_extension(path_extension(last)))
@@ -59,7 +57,7 @@ bool job_list_make(job_list *self, const settings *given, srcnn_error *error)
     for (size_t i = 0; i < self->count; i++)
         if (!file_set_add(&self->inputs, self->jobs[i].input, error))
             return false;
-    if (!file_set_add(&self->inputs, given->model, error))
+    if (!file_set_add(&self->inputs, last_model(given), error))
         return false;
     file_set_sort(&self->inputs);
     return true;

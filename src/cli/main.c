@@ -6,25 +6,18 @@
 
 #include <stdlib.h>
 
-int give_up(const srcnn_error *error)
-{
-    bool misused = error->status == SRCNN_ERROR_ARGUMENT;
-    say("%s%s", error->message, misused ? " (see srcnn --help)" : "");
-    return misused ? EXIT_USAGE : EXIT_FAILURE;
-}
-
 static int run(settings *given)
 {
     if (given->threads == 0)
         given->threads = srcnn_default_threads();
     if (given->help)
-        print_help();
+        print_help(given->command);
     else if (given->version)
         printf("srcnn %s\n", srcnn_version());
     else if (given->list_devices)
         list_devices();
     else
-        return upscale_command(given);
+        return commands[given->command].run(given);
     return EXIT_SUCCESS;
 }
 

@@ -51,7 +51,13 @@ static void choose_extension(const settings *given, const char *input, char exte
 
 static void size_suffix(const settings *given, char suffix[WORD_SIZE])
 {
-    snprintf(suffix, WORD_SIZE, "_x%g", given->scale);
+    if (given->width && given->height)
+        snprintf(suffix, WORD_SIZE, "_w%d_h%d", given->width, given->height);
+    else if (given->width || given->height)
+        snprintf(suffix, WORD_SIZE, "_%c%d", given->width ? 'w' : 'h',
+                 given->width + given->height);
+    else
+        snprintf(suffix, WORD_SIZE, "_x%g", given->scale);
 }
 
 char *name_beside(const settings *given, const char *input, srcnn_error *error)

@@ -73,6 +73,16 @@ static bool set_format(const option *self, const char *value, settings *to, srcn
     return codec_check_writable(format, error) || FAIL_USAGE(error, "%s", error->message);
 }
 
+static bool add_model(const option *self, const char *value, settings *to, srcnn_error *error)
+{
+    if (to->model_count == MAX_MODELS)
+        return FAIL_USAGE(error, "--%s may be given %d times at most", self->name, MAX_MODELS);
+    to->models[to->model_count++] = value;
+    return true;
+}
+
+enum { U = 1 << UPSCALE, B = 1 << BENCH, ALL = (1 << COMMAND_COUNT) - 1 };
+
 // clang-format off
 #define HEADING(text) {.help = (text)}
 #define FLAG(name) .set = set_flag, .offset = offsetof(settings, name)
@@ -82,33 +92,41 @@ static bool set_format(const option *self, const char *value, settings *to, srcn
 
 const option options[] = {
     HEADING("Size and model"),
-    {"scale", 's', "F", "enlarge F times, 1 to 16 (default: 2, or a model file's own)",
+    {"scale", 's', "F", U | B, "enlarge F times, 1 to 16 (default: 2, or a model file's own)",
      NUMBER(scale, 1, SRCNN_MAX_SCALE)},
-    {"model", 'm', "NAME|FILE", "srcnn (default), bicubic, or a model file", TEXT(model)},
+    {"width", 0, "N", U | B, "the result's width; with --height, fit inside both",
+     INTEGER(width, 1, SRCNN_MAX_SIDE)},
+    {"height", 0, "N", U | B, "the result's height", INTEGER(height, 1, SRCNN_MAX_SIDE)},
+    {"model", 'm', "NAME|FILE", U | B, "srcnn (default), bicubic, or a model file",
+     .set = add_model},
 
     HEADING("Output"),
-    {"output", 'o', "PATH", "a file, a folder, or - (default: NAME_x2.EXT beside the input)",
+    {"output", 'o', "PATH", U, "a file, a folder, or - (default: NAME_x2.EXT beside the input)",
      TEXT(output)},
-    {"format", 'f', "EXT", "jpg, png, bmp, tga or pnm (default: by name)", .set = set_format},
-    {"quality", 'q', "N", "for lossy formats, 1 to 100 (default: 95)", INTEGER(quality, 1, 100)},
-    {"overwrite", 0, NULL, "let names that srcnn chose replace files", FLAG(overwrite)},
-    {"max-pixels", 0, "N", "the largest source to accept (default: 250e6)",
+    {"format", 'f', "EXT", U, "jpg, png, bmp, tga or pnm (default: by name)", .set = set_format},
+    {"quality", 'q', "N", U, "for lossy formats, 1 to 100 (default: 95)", INTEGER(quality, 1, 100)},
+    {"overwrite", 0, NULL, U, "let names that srcnn chose replace files", FLAG(overwrite)},
+    {"max-pixels", 0, "N", U, "the largest source to accept (default: 250e6)",
      NUMBER(max_pixels, 1, 1e15)},
 
     HEADING("Hardware"),
-    {"cpu", 0, NULL, "use the CPU, and never OpenGL", .set = set_backend},
-    {"gpu", 0, NULL, "use a hardware GPU, or fail", .set = set_backend},
-    {"backend", 0, "NAME", "auto (default), compute, fragment, cpu or reference", .set = set_backend},
-    {"device", 0, "N", "use this GPU, as --list-devices numbers them", INTEGER(device, 0, 1023)},
-    {"list-devices", 0, NULL, "list the OpenGL devices", FLAG(list_devices)},
-    {"threads", 'j', "N", "threads to use (default: every usable core)", INTEGER(threads, 1, 1024)},
-    {"tile", 0, "N", "cap a tile's side at N result pixels", INTEGER(tile, 1, SRCNN_MAX_SIDE)},
+    {"cpu", 0, NULL, ALL, "use the CPU, and never OpenGL", .set = set_backend},
+    {"gpu", 0, NULL, ALL, "use a hardware GPU, or fail", .set = set_backend},
+    {"backend", 0, "NAME", ALL, "auto (default), compute, fragment, cpu or reference",
+     .set = set_backend},
+    {"device", 0, "N", ALL, "use this GPU, as --list-devices numbers them",
+     INTEGER(device, 0, 1023)},
+    {"list-devices", 0, NULL, ALL, "list the OpenGL devices", FLAG(list_devices)},
+    {"threads", 'j', "N", ALL, "threads to use (default: every usable core)",
+     INTEGER(threads, 1, 1024)},
+    {"tile", 0, "N", ALL, "cap a tile's side at N result pixels", INTEGER(tile, 1, SRCNN_MAX_SIDE)},
 
     HEADING("Messages"),
-    {"verbose", 'v', NULL, "say what runs where, and how long it takes", FLAG(verbose)},
-    {"quiet", 0, NULL, "print errors only", FLAG(quiet)},
-    {"help", 'h', NULL, "print this help", FLAG(help)},
-    {"version", 0, NULL, "print the version", FLAG(version)},
+    {"json", 0, NULL, B, "print one JSON object a line", FLAG(json)},
+    {"verbose", 'v', NULL, ALL, "say what runs where, and how long it takes", FLAG(verbose)},
+    {"quiet", 0, NULL, ALL, "print errors only", FLAG(quiet)},
+    {"help", 'h', NULL, ALL, "print this help; after a subcommand, its own", FLAG(help)},
+    {"version", 0, NULL, ALL, "print the version", FLAG(version)},
     {0},
 };
 // clang-format on

@@ -8,6 +8,7 @@ struct option {
     const char *name; /* NULL for a heading, which has only `help` */
     char letter;
     const char *value_name; /* NULL if it takes no value */
+    unsigned commands;      /* a bit for each command_id that takes it */
     const char *help;
     bool (*set)(const option *self, const char *value, settings *to, srcnn_error *error);
     size_t offset; /* of its member in the settings */
@@ -17,9 +18,14 @@ struct option {
 /* Ends with a row of zeros. */
 extern const option options[];
 
+static inline bool option_serves(const option *self, command_id id)
+{
+    return self->commands >> id & 1;
+}
+
 /* Free `to->inputs` even if this fails. */
 bool parse_arguments(int count, char **arguments, settings *to, srcnn_error *error);
 
-void print_help(void);
+void print_help(command_id subject);
 
 #define FAIL_USAGE(error, ...) FAIL(error, SRCNN_ERROR_ARGUMENT, __VA_ARGS__)

@@ -5,7 +5,12 @@
 
 enum { EXIT_USAGE = 2 };
 
+enum { MAX_MODELS = 16 };
+
+typedef enum command_id { UPSCALE, BENCH, COMMAND_COUNT } command_id;
+
 typedef struct settings {
+    command_id command;
     const char **inputs;
     int input_count;
 
@@ -14,13 +19,20 @@ typedef struct settings {
     int quality;
     double max_pixels;
 
-    const char *model;
-    double scale; /* 0: the model's */
+    const char *models[MAX_MODELS]; /* upscaling takes the last */
+    int model_count;
+    double scale;      /* 0: the model's */
+    int width, height; /* 0: not given */
 
     srcnn_backend backend;
     int device; /* -1: any */
     int threads, tile;
 
-    bool overwrite, verbose, quiet;
+    bool overwrite, json, verbose, quiet;
     bool help, version, list_devices;
 } settings;
+
+static inline const char *last_model(const settings *given)
+{
+    return given->models[given->model_count - 1];
+}

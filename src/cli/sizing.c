@@ -12,6 +12,13 @@ bool target_size(const settings *given, int width, int height, srcnn_image *resu
                  srcnn_error *error)
 {
     double scale = given->scale;
+    if (given->width || given->height)
+        scale = fmin(given->width ? (double)given->width / width : INFINITY,
+                     given->height ? (double)given->height / height : INFINITY);
+    if (scale > SRCNN_MAX_SCALE)
+        return FAIL(error, SRCNN_ERROR_LIMIT,
+                    "that size is %.4g times %dx%d, and the limit is %d; enlarge it in two runs",
+                    scale, width, height, SRCNN_MAX_SCALE);
     double across = nearest_side(width * scale), down = nearest_side(height * scale);
     if (fmax(across, down) > SRCNN_MAX_SIDE)
         return FAIL(error, SRCNN_ERROR_LIMIT,

@@ -44,7 +44,7 @@ static int run_jobs(const settings *given, const job_list *list, const srcnn_mod
 int upscale_command(settings *given)
 {
     srcnn_error error;
-    srcnn_model *model = load_model(given->model, &error);
+    srcnn_model *model = load_model(last_model(given), &error);
     if (!model)
         return give_up(&error);
     if (given->scale == 0)

@@ -1,0 +1,85 @@
+#!/usr/bin/env python3
+"""srcnn on the CPU beside ONNX Runtime.
+
+srcnn is timed as a whole process, from a PPM file to a PPM file; the peer runs the layers alone.
+"""
+
+import argparse
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from onnx import TensorProto, helper, numpy_helper
+from peers import HEIGHT, MEGAPIXELS, WIDTH, Model, fastest, read_model
+
+# Rows at a time: strips can keep the maps in the cache.
+STRIPS = (32, 128, HEIGHT)
+
+
+def onnx_graph(model: Model) -> bytes:
+    nodes, constants, latest = [], [], "luma"
+    for index, (weight, bias) in enumerate(model.layers):
+        constants += [numpy_helper.from_array(weight, f"w{index}")]
+        constants += [numpy_helper.from_array(bias, f"b{index}")]
+        nodes.append(helper.make_node("Conv", [latest, f"w{index}", f"b{index}"], [f"c{index}"]))
+        latest = f"c{index}"
+        if index < len(model.layers) - 1:
+            nodes.append(helper.make_node("Relu", [latest], [f"r{index}"]))
+            latest = f"r{index}"
+    source = helper.make_tensor_value_info("luma", TensorProto.FLOAT, [1, 1, None, None])
+    result = helper.make_tensor_value_info(latest, TensorProto.FLOAT, None)
+    graph = helper.make_graph(nodes, "srcnn", [source], [result], constants)
+    built = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+    return bytes(built.SerializeToString())
+
+
+def onnx_runtime_speed(model: Model, threads: int) -> float:
+    """Mpx/s, at the best of several strip heights."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    session = onnxruntime.InferenceSession(onnx_graph(model), options, ["CPUExecutionProvider"])
+    plane = model.input_plane()
+    margin = sum(weight.shape[2] - 1 for weight, _ in model.layers)
+    rows = plane.shape[2] - margin
+
+    def speed(strip: int) -> float:
+        feed = {"luma": plane[:, :, : strip + margin].copy()}
+        return MEGAPIXELS * strip / rows / fastest(lambda: session.run(None, feed), repeats=3)
+
+    return max(speed(min(strip, rows)) for strip in STRIPS)
+
+
+def srcnn_speed(srcnn: str, model: Model, threads: int) -> float:
+    width, height = WIDTH // model.scale, HEIGHT // model.scale
+    pixels = np.random.default_rng(0).bytes(width * height * 3)
+    with tempfile.TemporaryDirectory() as folder:
+        source, result = Path(folder, "source.ppm"), Path(folder, "result.ppm")
+        source.write_bytes(b"P6 %d %d 255\n" % (width, height) + pixels)
+        command = [srcnn, str(source), "-o", str(result), "-m", str(model.path)]
+
+        def run() -> None:
+            result.unlink(missing_ok=True)
+            subprocess.run([*command, "--cpu", "--quiet", "-j", str(threads)], check=True)
+
+        return MEGAPIXELS / fastest(run, repeats=3)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("srcnn", help="the program")
+    parser.add_argument("models", type=Path, nargs="+")
+    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
+    arguments = parser.parse_args()
+    print("ONNX Runtime", onnxruntime.__version__)
+    for model in map(read_model, arguments.models):
+        for threads in arguments.threads:
+            ours = srcnn_speed(arguments.srcnn, model, threads)
+            theirs = onnx_runtime_speed(model, threads)
+            figures = f"srcnn {ours:.1f} Mpx/s, ONNX Runtime {theirs:.1f}, ratio {ours / theirs:.2f}"
+            print(f"{model.path.stem}, {threads} threads: {figures}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,121 @@
+"""Running the program, and making and reading its files."""
+
+import itertools
+import json
+import os
+import struct
+import subprocess
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("SRCNN_BUILD", ROOT / "build")).resolve()
+SHARED = Path(os.environ.get("SRCNN_SHARED", ROOT.parent / "shared")).resolve()
+PROGRAM = BUILD / "srcnn"
+SAMPLE = ROOT / "samples" / "cat.jpg"
+
+NO_DRIVER = {"__EGL_VENDOR_LIBRARY_FILENAMES": "/nowhere"}
+SIMPLE_FILE_SYSTEM = {"LD_PRELOAD": str(BUILD / "libfile_faults.so")}
+
+
+def gl_faults(names):
+    return {"LD_PRELOAD": str(BUILD / "libgl_faults.so"), "GL_FAULTS": names}
+
+
+def environment(extra=None):
+    without_display = {k: v for k, v in os.environ.items() if not k.endswith("DISPLAY")}
+    return without_display | (extra or {})
+
+
+def command(*arguments):
+    return [str(PROGRAM), *map(str, arguments)]
+
+
+def srcnn(*arguments, status=0, env=None, prefix=(), **options):
+    """Runs the program and checks its exit status. `stderr` is text, and `stdout` is bytes."""
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 300} | options
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    done = subprocess.run(
+        [*prefix, *command(*arguments)], env=environment(env), check=False, **options
+    )
+    done.stderr = done.stderr.decode()
+    assert "Sanitizer" not in done.stderr and "runtime error" not in done.stderr, done.stderr
+    assert status is None or done.returncode == status, done.stderr
+    return done
+
+
+def json_lines(done):
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def upscale(source, *options, to="result.png", **keywords):
+    """The result's samples. It runs on the CPU unless the options name a backend."""
+    backend = [] if "--backend" in options else ["--cpu"]
+    srcnn(source, "-o", to, *backend, *options, **keywords)
+    return pixels(to)
+
+
+def pixels(path):
+    with Image.open(path) as image:
+        return np.asarray(image).astype(int)
+
+
+def save(path, samples, **options):
+    Image.fromarray(np.asarray(samples, np.uint8)).save(path, **options)
+    return Path(path)
+
+
+def photo(width=24, height=16, mode="RGB"):
+    """Part of the sample with grain added, so that every tap of a kernel matters."""
+    with Image.open(SAMPLE) as image:
+        whole = np.asarray(image.convert(mode))
+    part = np.take(whole, range(80, 80 + height), 0, mode="wrap")
+    part = np.take(part, range(130, 130 + width), 1, mode="wrap")
+    return np.clip(part + np.random.default_rng(0).integers(-30, 30, part.shape), 0, 255)
+
+
+def difference(a, b):
+    assert a.shape == b.shape
+    return np.abs(a - b).max()
+
+
+def psnr(a, b):
+    assert a.shape == b.shape
+    return 10 * np.log10(255**2 / max(np.mean((a - b) ** 2.0), 1e-9))
+
+
+def files_here(folder="."):
+    return sorted(str(p.relative_to(folder)) for p in Path(folder).rglob("*") if not p.is_dir())
+
+
+def write_safetensors(path, tensors, metadata):
+    header, data = {"__metadata__": metadata}, b""
+    for name, tensor in tensors.items():
+        offsets = [len(data), len(data) + tensor.nbytes]
+        dtype = f"F{8 * tensor.itemsize}"
+        header[name] = {"dtype": dtype, "shape": tensor.shape, "data_offsets": offsets}
+        data += tensor.tobytes()
+    text = json.dumps(header).encode()
+    Path(path).write_bytes(struct.pack("<Q", len(text)) + text + data)
+    return Path(path)
+
+
+def random_tensors(kernels, channels, dtype=np.float32):
+    """Scaled so that results spread over the levels, and are not all clamped."""
+    generator = np.random.default_rng(sum(kernels) + sum(channels))
+    tensors = {}
+    shapes = zip(kernels, itertools.pairwise([1, *channels]), strict=True)
+    for number, (kernel, (inputs, outputs)) in enumerate(shapes, start=1):
+        spread = (0.3 if number == len(kernels) else 1.4) / np.sqrt(inputs * kernel**2)
+        weight = generator.normal(0, spread, (outputs, inputs, kernel, kernel))
+        weight -= weight.mean((1, 2, 3), keepdims=True) * (weight[0].size > 1)
+        tensors[f"conv{number}.weight"] = weight.astype(dtype)
+        tensors[f"conv{number}.bias"] = generator.uniform(0.1, 0.4, outputs).astype(dtype)
+    return tensors
+
+
+def model_metadata(scale=2, upsample="bicubic", luma="full"):
+    return {"format": "srcnn/1", "scale": str(scale), "upsample": upsample, "luma": luma}

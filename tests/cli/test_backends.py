@@ -1,0 +1,87 @@
+"""Which engine is chosen, and what happens when a driver fails."""
+
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import NO_DRIVER, ROOT, files_here, gl_faults, json_lines, photo, save, srcnn, upscale
+
+
+@pytest.fixture
+def source():
+    return save("a.png", photo())
+
+
+@pytest.mark.parametrize("env", [NO_DRIVER, gl_faults("software"), NO_DRIVER | {"DISPLAY": ":xyz"}])
+def test_without_hardware_auto_takes_the_cpu_and_gpu_fails(source, env):
+    assert "using the CPU: " in srcnn(source, "-o", "b.png", env=env).stderr
+    assert "use --cpu" in srcnn(source, "-o", "c.png", "--gpu", env=env, status=1).stderr
+    assert files_here() == ["a.png", "b.png"]
+
+
+@pytest.mark.parametrize(("driver", "chosen"), [("", "compute"), ("minimal", "fragment")])
+def test_on_hardware_auto_takes_the_best_technique(source, display, driver, chosen):
+    said = srcnn(source, "-v", env=display | gl_faults(f"hardware {driver}")).stderr
+    assert f"backend {chosen}: Make-believe GPU" in said
+
+
+def test_a_named_backend_never_falls_back(source, gl_backend):
+    assert "no OpenGL" in srcnn(source, "--backend", gl_backend, env=NO_DRIVER, status=1).stderr
+    said = srcnn(source, "--backend", "compute", env=gl_faults("minimal"), status=1).stderr
+    assert "needs OpenGL 4.3" in said
+
+
+def test_cpu_never_touches_opengl(source, gl_backend):
+    srcnn(source, "--cpu", env=gl_faults("forbidden"))
+    srcnn(source, "--backend", gl_backend, env=gl_faults("forbidden"), status=-signal.SIGABRT)
+
+
+def test_devices_are_listed_and_chosen(source, gl_backend):
+    listed = re.search(r"^(\d+) +\w+ware +(.*)", srcnn("--list-devices").stdout.decode(), re.M)
+    assert listed[2] in srcnn(source, "--backend", gl_backend, "--device", listed[1], "-v").stderr
+    assert "no device 99" in srcnn(source, "--device", 99, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("bad_shader", "failed to compile"),
+        ("gl_error", "OpenGL error 0x0502"),
+        ("out_of_memory", "ran out of memory"),
+        ("lost_context", "context was lost"),
+        ("dropped_work", "black picture"),
+    ],
+)
+def test_a_failing_driver_writes_nothing(source, gl_backend, fault, cause):
+    Path("old.png").write_text("earlier")
+    for name in ("old.png", "new.png"):
+        done = srcnn(source, "-o", name, "--backend", gl_backend, env=gl_faults(fault), status=1)
+        assert cause in done.stderr
+    assert files_here() == ["a.png", "old.png"]
+    assert Path("old.png").read_text() == "earlier"
+
+
+def test_a_picture_that_is_black_is_no_fault(gl_backend):
+    assert not upscale(save("a.png", np.zeros((8, 8))), "--backend", gl_backend).any()
+
+
+def test_bench_times_the_engine_that_was_named(backend):
+    done = srcnn("bench", "--json", "--backend", backend, "--width", 60, "--height", 30, "-s", 3)
+    [line] = json_lines(done)
+    assert (line["backend"], line["width"], line["height"]) == (backend, 60, 30)
+    assert line["mpx_per_second"] == pytest.approx(60 * 30e-6 / line["seconds"], 0.05, 0.01)
+    assert line["kernels"] > 0
+
+
+@pytest.mark.parametrize("name", ["cover.vert", "luma.frag", "convolve.frag", "finish.frag"])
+def test_fragment_shaders_keep_to_glsl_es_3(tool, name):
+    constants = {"CHANNELS": 3, "SCALE": 3, "CELL": 3, "YIELDS_LUMA": 0, "READS_LUMA": 0}
+    constants |= {"KERNEL": 3, "INPUTS": 2, "TARGETS": 2}
+    constants |= {"EACH_INPUT(f)": "f(0) f(1)", "EACH_TARGET(f)": "f(0) f(1)"}
+    files = ["picture.glsl", name] if name in ("luma.frag", "finish.frag") else [name]
+    lines = ["#version 300 es", *(f"#define {key} {value}" for key, value in constants.items())]
+    Path(name).write_text("\n".join(lines + [(ROOT / "shaders" / f).read_text() for f in files]))
+    subprocess.run([tool("glslangValidator"), name], check=True)

@@ -1,0 +1,116 @@
+"""Every engine gives the same picture."""
+
+import numpy as np
+import pytest
+from support import (
+    ROOT,
+    difference,
+    gl_faults,
+    model_metadata,
+    photo,
+    pixels,
+    random_tensors,
+    save,
+    srcnn,
+    upscale,
+    write_safetensors,
+)
+
+ODD_MODELS = {
+    "7x7 kernels": ((7, 3, 7), (5, 19, 1), model_metadata(2)),
+    "studio range": ((3, 1), (5, 1), model_metadata(3, luma="studio")),
+    "one layer": ((5,), (1,), model_metadata(4)),
+    "shuffle": ((7, 1, 3), (19, 5, 9), model_metadata(3, "shuffle")),
+    "studio shuffle at x5": ((3, 3), (5, 25), model_metadata(5, "shuffle", "studio")),
+    "more maps than texture units": ((1, 3), (140, 4), model_metadata(2, "shuffle")),
+    "15x15 kernels": ((15, 15), (6, 1), model_metadata(2)),
+}
+OTHERS_MODELS = [
+    *(f"published/dong-{shape}-x{scale}" for shape in (915, 955) for scale in (2, 3, 4)),
+    *(f"trials/weights/{name}" for name in ("16x4-x2", "16x4-x3", "48x16-x3", "915-x3")),
+]
+BUILT_IN = sorted(path.stem for path in (ROOT / "models").glob("*.safetensors"))
+SIZES = [(1, 1), (1, 300), (300, 1), (97, 61)]
+
+
+def odd_model(name):
+    kernels, channels, metadata = ODD_MODELS[name]
+    dtype = np.float16 if "studio" in name else np.float32
+    return write_safetensors("odd.safetensors", random_tensors(kernels, channels, dtype), metadata)
+
+
+def assert_matches_reference_engine(backend, source, *options, **keywords):
+    expected = upscale(source, *options, "--backend", "reference")
+    assert difference(upscale(source, *options, "--backend", backend, **keywords), expected) <= 1
+    tiled = upscale(source, *options, "--backend", backend, "--tile", 32, **keywords)
+    assert difference(tiled, expected) <= 1
+    return expected
+
+
+def assert_matches_numpy(reference, backend, model, size, *options):
+    source = save("source.png", photo(*size))
+    exact = reference.upscale(reference.read_image(source), reference.read_model(model))
+    reference.write_image("expected.png", exact)
+    found = upscale(source, "-m", model, "--backend", backend, *options)
+    assert difference(found, pixels("expected.png")) <= 1
+
+
+@pytest.mark.parametrize("size", SIZES, ids=str)
+@pytest.mark.parametrize(("scale", "mode"), [(2, "L"), (3, "RGB"), (4, "RGB")])
+def test_built_in_weights(backend, size, scale, mode):
+    assert_matches_reference_engine(backend, save("a.png", photo(*size, mode)), "-s", scale)
+
+
+@pytest.mark.parametrize("name", ODD_MODELS)
+def test_odd_models(backend, name):
+    for size in SIZES:
+        source = save("a.png", photo(*size))
+        expected = assert_matches_reference_engine(backend, source, "-m", odd_model(name))
+    assert np.mean((expected > 0) & (expected < 255)) > 0.5
+
+
+@pytest.mark.parametrize("kernel", ["portable", "avx2", "avx512"])
+def test_each_cpu_kernel_can_be_forced(kernel):
+    source, forced = save("a.png", photo(97, 61)), {"SRCNN_CPU_KERNEL": kernel}
+    said = srcnn(source, "-o", "b.png", "--cpu", "-v", env=forced, status=None).stderr
+    if kernel != "portable" and "processor lacks" in said:
+        pytest.skip(f"this processor has no {kernel}")
+    assert f"backend cpu: {kernel}" in said
+    assert_matches_reference_engine("cpu", source, env=forced)
+
+
+@pytest.mark.parametrize("scale", [3, 2.5])
+def test_thread_count_changes_no_byte(scale):
+    source = save("a.png", photo(300, 200))
+    results = [upscale(source, "-s", scale, "-j", threads) for threads in (1, 2, 7)]
+    assert difference(results[0], results[1]) == difference(results[0], results[2]) == 0
+
+
+def test_through_a_glfw_window(gl_backend, display):
+    assert_matches_reference_engine(gl_backend, save("a.png", photo(40, 30)), env=display)
+
+
+@pytest.mark.parametrize("gl_backend", ["fragment"], indirect=True)
+@pytest.mark.parametrize("name", ["more maps than texture units", "15x15 kernels", "shuffle"])
+def test_with_the_least_that_opengl_3_3_promises(gl_backend, name):
+    source, env = save("a.png", photo(600, 5)), gl_faults("minimal")
+    assert_matches_reference_engine(gl_backend, source, "-m", odd_model(name), env=env)
+
+
+@pytest.mark.parametrize("name", ODD_MODELS)
+def test_odd_models_against_numpy(reference, backend, name):
+    for size in SIZES:
+        assert_matches_numpy(reference, backend, odd_model(name), size)
+
+
+@pytest.mark.parametrize("name", ODD_MODELS)
+def test_reference_engine_against_numpy(reference, name):
+    for size in SIZES:
+        assert_matches_numpy(reference, "reference", odd_model(name), size, "--tile", 32)
+
+
+@pytest.mark.parametrize("name", BUILT_IN + OTHERS_MODELS)
+def test_trained_models_against_numpy(shared, reference, backend, name):
+    model = (ROOT / "models" if name in BUILT_IN else shared) / f"{name}.safetensors"
+    assert_matches_numpy(reference, backend, model, (1, 1))
+    assert_matches_numpy(reference, backend, model, (23, 13), "--tile", 32)

@@ -1,0 +1,50 @@
+"""The scores that the model card promises."""
+
+import numpy as np
+import pytest
+from support import pixels, save, srcnn, upscale
+
+FLOORS = {
+    ("srcnn", "set5"): (36.58, 32.60, 30.33),
+    ("srcnn", "set14"): (32.42, 29.20, 27.38),
+}
+
+
+def score(shared, reference, folder, test_set, scale, *options):
+    pictures = shared / "eval" / test_set / f"x{scale}"
+    sources = sorted((pictures / "lr").iterdir())
+    srcnn(*sources, "-o", folder, "-f", "ppm", "-s", scale, "--overwrite", *options)
+    return reference.score(pictures / "hr", folder, scale)[0]
+
+
+@pytest.mark.parametrize(("shape", "published"), [(915, 32.38), (955, 32.74)])
+def test_the_papers_weights_reproduce_the_paper(shared, reference, tmp_path, shape, published):
+    model = shared / f"published/dong-{shape}-x3.safetensors"
+    found = score(shared, reference, tmp_path, "set5", 3, "--cpu", "-m", model)
+    assert found == pytest.approx(published, abs=0.02)
+
+
+@pytest.mark.parametrize("scale", [2, 3, 4])
+@pytest.mark.parametrize(("model", "test_set"), FLOORS)
+def test_built_in_scores(shared, reference, tmp_path, model, test_set, scale):
+    found = score(shared, reference, tmp_path, test_set, scale, "--cpu", "-m", model)
+    assert found >= FLOORS[model, test_set][scale - 2]
+
+
+def test_engines_score_alike(shared, reference, tmp_path, gl_backend):
+    on_cpu = score(shared, reference, tmp_path, "set5", 3, "--cpu")
+    on_gpu = score(shared, reference, tmp_path, "set5", 3, "--backend", gl_backend)
+    assert on_gpu == pytest.approx(on_cpu, abs=0.01)
+
+
+@pytest.mark.parametrize("scale", [2, 3, 4])
+def test_a_flat_picture_keeps_its_level(scale):
+    sources = [save(f"{level}.png", np.full((2, 3), level)) for level in range(256)]
+    srcnn(*sources, "-o", "out", "-s", scale, "--cpu")
+    for level in range(256):
+        assert (pixels(f"out/{level}.png") == level).all()
+
+
+def test_a_flat_colour_stays_on_every_engine(backend):
+    source = save("flat.png", np.full((5, 9, 3), (255, 0, 77)))
+    assert (upscale(source, "--backend", backend) == (255, 0, 77)).all()

@@ -1,0 +1,71 @@
+#include "unit.h"
+
+#include "base/pool.h"
+#include "base/system.h"
+#include "io/paths.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { TURNS = 1000 };
+
+static bool count_turn(void *context, int index, int worker, srcnn_error *error)
+{
+    ((atomic_int *)context)[index] += worker < 3;
+    return index != TURNS || FAIL_DATA(error, "turn %d", index);
+}
+
+TEST(a_pool_takes_each_turn_once_and_reports_a_failure)
+{
+    static atomic_int taken[2 * TURNS];
+    pool *threads = pool_create(3, NULL);
+    assert_true(pool_run(threads, TURNS, count_turn, taken, NULL));
+    for (int i = 0; i < 2 * TURNS; i++)
+        assert_int_equal(taken[i], i < TURNS);
+    srcnn_error error;
+    assert_false(pool_run(threads, 2 * TURNS, count_turn, taken, &error));
+    assert_string_equal(error.message, "turn 1000");
+    pool_destroy(threads);
+}
+
+static int quota_under(const char *mount, const char *contents)
+{
+    char *path = path_join(mount, "cpu.max", NULL);
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    fputs(contents, file);
+    fclose(file);
+    int cores = cgroup_core_quota(mount, "/some/child");
+    unlink(path);
+    free(path);
+    return cores;
+}
+
+TEST(an_ancestors_cpu_quota_counts_and_rounds_up)
+{
+    char mount[] = "/tmp/srcnn-cgroup-XXXXXX";
+    assert_non_null(mkdtemp(mount));
+    assert_int_equal(quota_under(mount, "250000 100000\n"), 3);
+    assert_int_equal(quota_under(mount, "max 100000\n"), INT_MAX);
+    rmdir(mount);
+}
+
+TEST(an_overflowing_size_is_refused)
+{
+    srcnn_error error;
+    assert_null(allocate(SIZE_MAX / 2 + 2, 2, &error));
+    assert_int_equal(error.status, SRCNN_ERROR_MEMORY);
+}
+
+int test_base(void)
+{
+    const struct CMUnitTest base[] = {
+        cmocka_unit_test(a_pool_takes_each_turn_once_and_reports_a_failure),
+        cmocka_unit_test(an_ancestors_cpu_quota_counts_and_rounds_up),
+        cmocka_unit_test(an_overflowing_size_is_refused),
+    };
+    return cmocka_run_group_tests(base, NULL, NULL);
+}

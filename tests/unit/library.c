@@ -1,0 +1,131 @@
+/* The public interface, in the ways that the command line does not use it. */
+#include "unit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static srcnn_model *model;
+
+static srcnn_image upscaled(srcnn_upscaler *upscaler, const srcnn_image *source, int width,
+                            int height, srcnn_sample sample)
+{
+    srcnn_image result = random_image(width, height, source->channels, sample);
+    srcnn_error error;
+    if (!srcnn_upscale(upscaler, model, source, &result, &error))
+        fail_msg("%s", error.message);
+    return result;
+}
+
+static void match_reference_in_every_format(srcnn_backend backend)
+{
+    const float allowed[] = {[SRCNN_U8] = 1.01f / 255, 0.25f / 255, 0.25f / 255};
+    srcnn_upscaler *engine = open_backend(backend),
+                   *reference = open_backend(SRCNN_BACKEND_REFERENCE);
+    assert_int_equal(srcnn_get_info(engine)->backend, backend);
+    for (int i = 0; i < 2 * 3 * 3; i++) {
+        srcnn_sample from = i % 3, to = i / 3 % 3;
+        srcnn_image source = random_image(13, 7, i < 9 ? 1 : 3, from);
+        srcnn_image found = upscaled(engine, &source, 39, 21, to);
+        srcnn_image expected = upscaled(reference, &source, 39, 21, to);
+        assert_true(largest_difference(&found, &expected) <= allowed[to]);
+        free(source.pixels), free(found.pixels), free(expected.pixels);
+    }
+    srcnn_close(engine);
+    srcnn_close(reference);
+}
+
+TEST(cpu_takes_every_pixel_format)
+{
+    match_reference_in_every_format(SRCNN_BACKEND_CPU);
+}
+
+TEST(compute_takes_every_pixel_format)
+{
+    match_reference_in_every_format(SRCNN_BACKEND_COMPUTE);
+}
+
+TEST(fragment_takes_every_pixel_format)
+{
+    match_reference_in_every_format(SRCNN_BACKEND_FRAGMENT);
+}
+
+static void read_in_random_bands(srcnn_stream *stream, const srcnn_image *result)
+{
+    assert_non_null(stream);
+    for (int y = 0; y < result->height;) {
+        srcnn_image band = image_rows(result, y, min_int(1 + random_below(20), result->height - y));
+        assert_true(srcnn_read(stream, &band, NULL));
+        y += band.height;
+    }
+    srcnn_image extra = image_rows(result, 0, 1);
+    assert_false(srcnn_read(stream, &extra, NULL));
+    srcnn_end(stream);
+}
+
+TEST(bands_of_any_height_add_up_to_the_whole)
+{
+    srcnn_upscaler *cpu = open_backend(SRCNN_BACKEND_CPU);
+    for (int round = 0; round < 60; round++) {
+        int width = 1 + random_below(12), height = 1 + random_below(30);
+        srcnn_image source = random_image(width, height, 1 + 2 * random_below(2), SRCNN_U8);
+        double scale = round % 2 ? 1 + random_below(9) : 0.2 + 6 * random_unit();
+        srcnn_request request = {.size = sizeof request, .model = model, .source = source};
+        request.width = max_int(1, (int)(width * scale));
+        request.height = max_int(1, (int)(height * scale));
+        srcnn_image whole = upscaled(cpu, &source, request.width, request.height, SRCNN_F32);
+        srcnn_image parts = random_image(request.width, request.height, source.channels, SRCNN_F32);
+        read_in_random_bands(srcnn_begin(cpu, &request, NULL), &parts);
+        assert_true(largest_difference(&whole, &parts) < 1e-4f);
+        free(source.pixels), free(whole.pixels), free(parts.pixels);
+    }
+    srcnn_close(cpu);
+}
+
+static void expect_refusal(srcnn_image source, srcnn_image result, const char *cause)
+{
+    srcnn_upscaler *cpu = open_backend(SRCNN_BACKEND_CPU);
+    srcnn_error error;
+    assert_false(srcnn_upscale(cpu, model, &source, &result, &error));
+    if (!strstr(error.message, cause))
+        fail_msg("\"%s\" lacks \"%s\"", error.message, cause);
+    srcnn_close(cpu);
+}
+
+TEST(wrong_pictures_are_refused_by_name)
+{
+    static uint16_t room[100];
+    const srcnn_image sound = {room, 2, 2, 2, 1, SRCNN_U8};
+    expect_refusal((srcnn_image){NULL, 2, 2, 2, 1, SRCNN_U8}, sound, "no pixels");
+    expect_refusal((srcnn_image){room, 2, 0, 2, 1, SRCNN_U8}, sound, "empty");
+    expect_refusal((srcnn_image){room, 1, 2, 2, 1, SRCNN_U8}, sound, "stride");
+    expect_refusal((srcnn_image){room, 5, 2, 2, 1, SRCNN_U16}, sound, "aligned");
+    expect_refusal((srcnn_image){room, 20, 2, 2, 5, SRCNN_U8}, sound, "pixel format");
+    expect_refusal(sound, (srcnn_image){room, 6, 2, 2, 3, SRCNN_U8}, "channels");
+    expect_refusal(sound, (srcnn_image){room, 33, 33, 2, 1, SRCNN_U8}, "16 times");
+}
+
+TEST(an_older_callers_shorter_options_work)
+{
+    srcnn_options options = {offsetof(srcnn_options, threads), SRCNN_BACKEND_CPU, .threads = -1};
+    srcnn_upscaler *upscaler = srcnn_open(&options, NULL);
+    assert_non_null(upscaler);
+    srcnn_close(upscaler);
+    options.size = sizeof options;
+    assert_null(srcnn_open(&options, NULL));
+}
+
+int test_library(void)
+{
+    const struct CMUnitTest library[] = {
+        cmocka_unit_test(cpu_takes_every_pixel_format),
+        cmocka_unit_test(compute_takes_every_pixel_format),
+        cmocka_unit_test(fragment_takes_every_pixel_format),
+        cmocka_unit_test(bands_of_any_height_add_up_to_the_whole),
+        cmocka_unit_test(wrong_pictures_are_refused_by_name),
+        cmocka_unit_test(an_older_callers_shorter_options_work),
+    };
+    model = srcnn_model_builtin("srcnn", NULL);
+    int failures = cmocka_run_group_tests(library, NULL, NULL);
+    srcnn_model_free(model);
+    return failures;
+}
