@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 import torch
+from layers import Layer, correlate, correlate_luma
 from torch import Tensor
 from torch.nn import functional
 
 # Local differences of luma are small beside a step of the biases, which would then kill channels.
-CONTRAST = 4.0
-
-Layer = tuple[Tensor, Tensor]  # weight (out, in, k, k) and bias (out)
+CONTRAST = 12.0
 
 
 @dataclass(frozen=True)
@@ -49,29 +48,6 @@ def initial_matrix(shape: Shape, is_last: bool) -> Tensor:
     return functional.pad(weight.flatten(1), (0, 1))
 
 
-def correlate(maps: Tensor, layer: Layer) -> Tensor:
-    """A layer on maps (batch, height, width, channels), in the form that is fastest on a GPU."""
-    weight, bias = layer
-    outputs, inputs, kernel, _ = weight.shape
-    if inputs == 1:
-        windows = maps[..., 0].unfold(1, kernel, 1).unfold(2, kernel, 1)
-        # The filters sum to zero, so this changes only what rounding costs.
-        centres = windows[..., kernel // 2, kernel // 2, None, None]
-        return functional.linear((windows - centres).flatten(3), weight.flatten(1), bias)
-    if kernel == 1:
-        return functional.linear(maps, weight.flatten(1), bias)
-    if outputs == 1:
-        shares = (weight[0].flatten(1).T @ maps.flatten(0, 2).T).view(-1, *maps.shape[:3])
-        height, width = maps.shape[1] - kernel + 1, maps.shape[2] - kernel + 1
-        offsets = itertools.product(range(kernel), repeat=2)
-        shifted = [
-            share[:, y : y + height, x : x + width]
-            for share, (y, x) in zip(shares, offsets, strict=True)
-        ]
-        return torch.stack(shifted).sum(0)[..., None] + bias
-    return functional.conv2d(maps.permute(0, 3, 1, 2), weight, bias).permute(0, 2, 3, 1)
-
-
 def with_input_carried(layers: list[Layer]) -> list[Layer]:
     """Turns layers that yield a difference into a plain SRCNN, which yields luma itself.
 
@@ -95,7 +71,6 @@ class Network:
         self.architecture = architecture
         self.scale = scale
         self.shapes = architecture.trained_shapes(scale)
-        self.leak = 0.0  # the ReLU's slope below zero
         last = len(self.shapes) - 1
         matrices = [initial_matrix(shape, i == last) for i, shape in enumerate(self.shapes)]
         # Layers of one shape share a tensor, which the optimiser steps in one go.
@@ -117,8 +92,7 @@ class Network:
         """The outputs for a flat picture of any level, to which the first layer is blind."""
         response = layers[0][1]
         for weight, bias in layers[1:]:
-            response = (weight.sum((2, 3)) * functional.leaky_relu(response, self.leak)).sum(1)
-            response = response + bias
+            response = (weight.sum((2, 3)) * response.relu()).sum(1) + bias
         return response
 
     def __call__(self, source: Tensor, enlarged: Tensor) -> Tensor:
@@ -126,10 +100,13 @@ class Network:
         shuffles = self.architecture.upsample == "shuffle"
         reach = sum(shape.kernel // 2 for shape in self.shapes)
         layers = self.layers()
-        maps = functional.pad(source if shuffles else enlarged, [reach] * 4, "replicate")[..., None]
-        for layer in layers[:-1]:
-            maps = functional.leaky_relu(correlate(maps, layer), self.leak)
-        detail = (correlate(maps, layers[-1]) - self.flat_response(layers)).permute(0, 3, 1, 2)
+        luma = functional.pad(source if shuffles else enlarged, [reach] * 4, "replicate")
+        quick = luma.is_cuda and torch.is_grad_enabled()
+        maps = correlate_luma(luma, layers[0], torch.bfloat16 if quick else torch.float32)
+        for layer in layers[1:]:
+            maps = correlate(maps.relu(), layer)
+        flat = self.flat_response(layers)
+        detail = (maps[..., : len(flat)] - flat).permute(0, 3, 1, 2)
         return enlarged + functional.pixel_shuffle(detail, self.scale if shuffles else 1)[:, 0]
 
     def plain_layers(self) -> list[Layer]:

@@ -13,8 +13,6 @@ from torch import Tensor
 
 WARM_UP_STEPS = 300
 REPORTS = 5
-# Until each share of the run, ReLU leaks with this slope, so that no channel dies young.
-LEAKS = ((0.1, 0.2), (0.2, 0.1), (0.3, 0.05), (0.4, 0.02))
 
 
 def whole_levels(planes: Tensor) -> Tensor:
@@ -52,12 +50,10 @@ def replayable(step: Callable[[], None], device: torch.device) -> Callable[[], N
     """On a GPU, records the step as one CUDA graph: launching its kernels singly costs more."""
     if device.type != "cuda":
         return step
-    torch.backends.cudnn.benchmark = True
     step()  # picks kernels and makes handles, which a recording must not do
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
         step()
-    torch.backends.cudnn.benchmark = False
     return graph.replay
 
 
@@ -73,13 +69,9 @@ def train(network: Network, recipe: Recipe, pictures: Pictures) -> None:
         optimiser.step((errors + 1e-4).sqrt().mean())
 
     started = time.monotonic()
-    take_step = None
+    take_step = replayable(step, device)
     for done in range(recipe.steps):
         share = done / recipe.steps
-        leak = next((slope for until, slope in LEAKS if share < until), 0.0)
-        if take_step is None or leak != network.leak:
-            network.leak = leak
-            take_step = replayable(step, device)
         if done % (10 if done < 100 else 100) == 0:
             optimiser.update_bases()
         optimiser.rate.fill_(recipe.peak_rate * min(1, (done + 1) / WARM_UP_STEPS) * (1 - share))
@@ -88,4 +80,3 @@ def train(network: Network, recipe: Recipe, pictures: Pictures) -> None:
             psnr = validation_psnr(network, pictures.validation)
             seconds = time.monotonic() - started
             print(f"  step {done + 1}: {psnr:.3f} dB on validation, {seconds:.0f} s", flush=True)
-    network.leak = 0.0

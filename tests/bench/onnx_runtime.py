@@ -77,7 +77,9 @@ def main() -> None:
         for threads in arguments.threads:
             ours = srcnn_speed(arguments.srcnn, model, threads)
             theirs = onnx_runtime_speed(model, threads)
-            figures = f"srcnn {ours:.1f} Mpx/s, ONNX Runtime {theirs:.1f}, ratio {ours / theirs:.2f}"
+            figures = (
+                f"srcnn {ours:.1f} Mpx/s, ONNX Runtime {theirs:.1f}, ratio {ours / theirs:.2f}"
+            )
             print(f"{model.path.stem}, {threads} threads: {figures}", flush=True)
 
 

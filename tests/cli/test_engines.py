@@ -97,6 +97,7 @@ def test_with_the_least_that_opengl_3_3_promises(gl_backend, name):
     assert_matches_reference_engine(gl_backend, source, "-m", odd_model(name), env=env)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ODD_MODELS)
 def test_odd_models_against_numpy(reference, backend, name):
     for size in SIZES:
@@ -109,6 +110,7 @@ def test_reference_engine_against_numpy(reference, name):
         assert_matches_numpy(reference, "reference", odd_model(name), size, "--tile", 32)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BUILT_IN + OTHERS_MODELS)
 def test_trained_models_against_numpy(shared, reference, backend, name):
     model = (ROOT / "models" if name in BUILT_IN else shared) / f"{name}.safetensors"

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from support import pixels, save, srcnn, upscale
 
+pytestmark = pytest.mark.slow
+
 FLOORS = {
     ("srcnn", "set5"): (36.58, 32.60, 30.33),
     ("srcnn", "set14"): (32.42, 29.20, 27.38),
