@@ -30,7 +30,7 @@ def correlate_luma(luma: Tensor, layer: Layer, dtype: torch.dtype) -> Tensor:
     rows = luma.new_zeros(*windows.shape[:3], aligned(taps + 1), dtype=dtype)
     # Taking off the centre changes only what rounding costs.
     centres = windows[..., kernel // 2, kernel // 2, None, None]
-    torch.sub(windows, centres, out=rows[..., :taps].unflatten(3, (kernel, kernel)))
+    torch.sub(windows, centres, out=rows[..., :taps].view(windows.shape))
     rows[..., taps].fill_(1)
     matrix = torch.cat([weight.flatten(1), bias[:, None]], 1)
     return functional.linear(rows, functional.pad(matrix, (0, rows.shape[3] - taps - 1)))

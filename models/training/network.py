@@ -67,7 +67,7 @@ def with_input_carried(layers: list[Layer]) -> list[Layer]:
 class Network:
     """Yields the detail that bicubic lacks. On a flat picture that is zero, by construction."""
 
-    def __init__(self, architecture: Architecture, scale: int, device: torch.device):
+    def __init__(self, architecture: Architecture, scale: int, device: torch.device) -> None:
         self.architecture = architecture
         self.scale = scale
         self.shapes = architecture.trained_shapes(scale)

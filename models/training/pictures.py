@@ -66,7 +66,7 @@ def load_pictures(folder: Path, device: torch.device) -> Pictures:
 class CropSampler:
     """Draws square crops, evenly by area and in all eight orientations, on the device alone."""
 
-    def __init__(self, planes: list[Tensor], side: int):
+    def __init__(self, planes: list[Tensor], side: int) -> None:
         planes = [plane for plane in planes if min(plane.shape) >= side]
         if not planes:
             raise SystemExit(f"training needs pictures of at least {side}x{side} pixels")

@@ -21,7 +21,7 @@ def eigenvectors(covariance: Tensor) -> Tensor:
 class Side:
     """The covariance along one side of a stack of matrices, and the basis that it last gave."""
 
-    def __init__(self, matrices: Tensor, size: int):
+    def __init__(self, matrices: Tensor, size: int) -> None:
         self.covariance = matrices.new_zeros(len(matrices), size, size)
         self.basis = torch.eye(size, device=matrices.device).repeat(len(matrices), 1, 1)
         self.coming: list[Future[Tensor]] = []
@@ -45,7 +45,7 @@ class Side:
 
 
 class Moments:
-    def __init__(self, matrices: Tensor):
+    def __init__(self, matrices: Tensor) -> None:
         self.mean = torch.zeros_like(matrices)
         self.variance = torch.zeros_like(matrices)
         self.left = Side(matrices, matrices.shape[1])
@@ -66,7 +66,7 @@ class Moments:
 class Soap:
     """Optimises stacks of matrices. All state is in tensors, so a CUDA graph can replay `step`."""
 
-    def __init__(self, stacks: Sequence[Tensor]):
+    def __init__(self, stacks: Sequence[Tensor]) -> None:
         self.stacks = stacks
         self.moments = [Moments(stack.detach()) for stack in stacks]
         self.rate = stacks[0].new_zeros(())

@@ -22,7 +22,7 @@ def whole_levels(planes: Tensor) -> Tensor:
 class Exercise:
     """Reduces originals of one size, and measures how well a network restores them."""
 
-    def __init__(self, source_size: tuple[int, int], scale: int, device: torch.device):
+    def __init__(self, source_size: tuple[int, int], scale: int, device: torch.device) -> None:
         original_size = (source_size[0] * scale, source_size[1] * scale)
         self.reduce = Resizer(original_size, source_size, device)
         self.enlarge = Resizer(source_size, original_size, device)

@@ -11,7 +11,8 @@
 /* Takes over `output`, which is NULL if making it failed. */
 static bool add_job(job_list *self, const char *input, char *output, srcnn_error *error)
 {
-    job added = {output ? text_format(error, "%s", input) : NULL, output};
+    job added = {.input = output ? text_format(error, "%s", input) : NULL};
+    added.output = output;
     if (!added.input || !buffer_append(&self->storage, &added, sizeof added, error)) {
         free(added.input);
         free(added.output);

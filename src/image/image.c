@@ -33,7 +33,7 @@ srcnn_image image_rows(const srcnn_image *image, int first, int count)
 static void convert_row(const srcnn_image *from, const srcnn_image *to, int y)
 {
     enum { RUN = 256 };
-    float values[RUN * 4];
+    float values[RUN * 4] = {0};
     for (int x = 0; x < from->width; x += RUN) {
         int count = min_int(RUN, from->width - x);
         image_load(from, x, y, count, values);

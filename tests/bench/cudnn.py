@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """srcnn on the GPU beside PyTorch with cuDNN.
 
-Both start and end with data on the card. srcnn goes from RGB to RGB; the peer runs the layers alone.
+Data starts and ends on the card. srcnn goes from RGB to RGB; the peer runs the layers alone.
 """
 
 import argparse

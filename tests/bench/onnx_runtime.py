@@ -42,7 +42,7 @@ def onnx_runtime_speed(model: Model, threads: int) -> float:
     session = onnxruntime.InferenceSession(onnx_graph(model), options, ["CPUExecutionProvider"])
     plane = model.input_plane()
     margin = sum(weight.shape[2] - 1 for weight, _ in model.layers)
-    rows = plane.shape[2] - margin
+    rows = int(plane.shape[2] - margin)
 
     def speed(strip: int) -> float:
         feed = {"luma": plane[:, :, : strip + margin].copy()}

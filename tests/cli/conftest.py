@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import SAMPLE, SHARED, srcnn
+from support import NO_DRIVER, SAMPLE, SHARED, srcnn
 
 
 def unavailable(what):
@@ -71,5 +71,6 @@ def display(tool):
         os.close(writer)
         with os.fdopen(reader) as announcement:
             number = announcement.readline().strip()
-        yield {"DISPLAY": f":{number}", "__EGL_VENDOR_LIBRARY_FILENAMES": "/nowhere"}
+        # Mesa's GLX driver leaks when it is unloaded.
+        yield {"DISPLAY": f":{number}", "LSAN_OPTIONS": "detect_leaks=0"} | NO_DRIVER
         server.terminate()

@@ -114,5 +114,6 @@ def test_reference_engine_against_numpy(reference, name):
 @pytest.mark.parametrize("name", BUILT_IN + OTHERS_MODELS)
 def test_trained_models_against_numpy(shared, reference, backend, name):
     model = (ROOT / "models" if name in BUILT_IN else shared) / f"{name}.safetensors"
-    assert_matches_numpy(reference, backend, model, (1, 1))
+    for size in ((1, 1), (1, 300), (97, 61)):
+        assert_matches_numpy(reference, backend, model, size)
     assert_matches_numpy(reference, backend, model, (23, 13), "--tile", 32)

@@ -22,6 +22,7 @@ typedef struct tile_run {
 
 static float *ring_row(const tile_run *run, const ring *rows, int y, int channel)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a ring holds at least one row
     return rows->values + (size_t)(y % rows->depth * rows->channels + channel) * run->pitch;
 }
 
