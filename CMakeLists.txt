@@ -4,6 +4,7 @@ project(srcnn VERSION 0.1.0 LANGUAGES C)
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release or RelWithDebInfo" FORCE)
 endif()
+option(SRCNN_OPTIONAL_CODECS "Use libjpeg, libpng, ISA-L, libwebp, libtiff and lcms2 if found" ON)
 option(SRCNN_TESTS "Build what the tests need" OFF)
 
 set(CMAKE_C_STANDARD 11)

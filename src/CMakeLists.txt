@@ -42,7 +42,28 @@ target_link_libraries(srcnn_library
 # ---- File formats ----
 
 sources_in(io io io/formats)
+list(FILTER io EXCLUDE REGEX "/formats/(lib|isal)[^/]*$")
 add_library(srcnn_io STATIC ${io})
+
+# If its pkg-config modules are there, defines HAVE_<NAME> and adds io/formats/<name>*.c.
+function(optional_library name)
+    string(TOUPPER HAVE_${name} symbol)
+    if(SRCNN_OPTIONAL_CODECS)
+        pkg_check_modules(${name} IMPORTED_TARGET ${ARGN})
+    endif()
+    if(SRCNN_OPTIONAL_CODECS AND ${name}_FOUND)
+        file(GLOB sources CONFIGURE_DEPENDS io/formats/${name}*.c)
+        target_sources(srcnn_io PRIVATE ${sources})
+        target_compile_definitions(srcnn_io PRIVATE ${symbol})
+        target_link_libraries(srcnn_io PRIVATE PkgConfig::${name})
+    endif()
+endfunction()
+optional_library(libjpeg libjpeg)
+optional_library(libpng libpng)
+optional_library(isal libisal)
+optional_library(libwebp libwebp libwebpdemux libwebpmux)
+optional_library(libtiff libtiff-4)
+optional_library(lcms lcms2)
 target_include_directories(srcnn_io SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(srcnn_io PUBLIC srcnn_library)
 # stb shifts into sign bits on purpose.

@@ -64,7 +64,7 @@ typedef struct srcnn_image {
     void *pixels;
     size_t stride; /* bytes from one row to the next */
     int width, height;
-    int channels; /* 1: grey. 3: RGB */
+    int channels; /* 1: grey. 3: RGB. 2, 4: the same, then alpha that is not premultiplied */
     srcnn_sample sample;
 } srcnn_image;
 
@@ -170,6 +170,7 @@ typedef struct srcnn_request {
     const srcnn_model *model;
     srcnn_image source;
     int width, height; /* of the result */
+    bool wrap;         /* treat the source as a repeating texture */
 } srcnn_request;
 
 /* Only plans: this and srcnn_end() may be called while another thread uses the upscaler. */

@@ -27,7 +27,9 @@ def bicubic_matrix(source: int, target: int, device: torch.device) -> Tensor:
 class Resizer:
     """Resizes planes (..., height, width) of one size to another."""
 
-    def __init__(self, source: tuple[int, int], target: tuple[int, int], device: torch.device) -> None:
+    def __init__(
+        self, source: tuple[int, int], target: tuple[int, int], device: torch.device
+    ) -> None:
         self.rows = bicubic_matrix(source[0], target[0], device)
         self.columns = bicubic_matrix(source[1], target[1], device).T
 

@@ -1,49 +1,103 @@
 #include "api/route.h"
 
+#include "api/row_stage.h"
 #include "model/model.h"
 
-/* One axis of the result, laid over a picture whose pixels are `zoom` times finer. */
-static axis zoomed(axis along, int zoom)
+#include <math.h>
+
+enum { MAX_PASSES = 4 }; /* x2, to SRCNN_MAX_SCALE */
+
+typedef struct route {
+    axis across, down; /* of the result, over the source */
+    int pass_count;
+    const network *passes[MAX_PASSES];
+} route;
+
+/* Whether the source enlarged `zoom` times is as fine as the result, give or take rounding. */
+static bool suffices(const route *self, int zoom)
 {
-    return (axis){.origin = along.origin * zoom, .step = along.step * zoom, .size = along.size};
+    return fmin(self->across.step, self->down.step) * zoom > 1 - 1e-12;
 }
 
-/* Whether the result is no finer than that picture, give or take the rounding of `step`. */
-static bool suffices(axis across, axis down, int zoom)
+/* A network does harm at any scale but its own. So we run the largest while more remains, then
+ * the smallest that suffices, and shrink what is too large. */
+static void choose_passes(route *self, const srcnn_model *model)
 {
-    const double nearly_one = 1 - 1e-12;
-    return across.step * zoom > nearly_one && down.step * zoom > nearly_one;
+    for (int zoom = 1; model->network_count > 0 && !suffices(self, zoom);) {
+        const network *net = model->networks, *largest = net + model->network_count - 1;
+        while (net < largest && !suffices(self, zoom * net->scale))
+            net++;
+        self->passes[self->pass_count++] = net;
+        zoom *= net->scale;
+    }
 }
 
 static bool is_identity(axis along, int input_size)
 {
     return along.origin == 0 && along.size == input_size &&
-           (int)(along.step * along.size + 0.5) == input_size;
+           fabs(along.step - 1) * input_size < 1e-6;
 }
 
-/* A network does harm at any scale but its own. So we run the largest while more remains, then
- * the smallest that suffices, and shrink what is too large. */
-static stage *enlarge(chain *owner, stage *last, const srcnn_model *model, axis across, axis down)
+static axis zoomed(axis along, int zoom)
 {
-    int zoom = 1;
-    while (model->network_count > 0 && !suffices(across, down, zoom)) {
-        const network *net = model->networks, *largest = net + model->network_count - 1;
-        while (net < largest && !suffices(across, down, zoom * net->scale))
-            net++;
-        last = network_stage(owner, last, net);
-        zoom *= net->scale;
+    return (axis){.origin = along.origin * zoom, .step = along.step * zoom, .size = along.size};
+}
+
+static stage *follow(const route *self, chain *owner, stage *last)
+{
+    axis across = self->across, down = self->down;
+    for (int i = 0; i < self->pass_count; i++) {
+        last = network_stage(owner, last, self->passes[i]);
+        across = zoomed(across, self->passes[i]->scale);
+        down = zoomed(down, self->passes[i]->scale);
     }
-    across = zoomed(across, zoom);
-    down = zoomed(down, zoom);
     if (last && is_identity(across, last->picture.width) && is_identity(down, last->picture.height))
         return last;
     return resize_stage(owner, last, across, down);
 }
 
+/* Colour and alpha go through the network apart. Premultiplied colour would not do there: its
+ * ripples differ from alpha's, and dividing one by the other leaves a rim. */
+static stage *follow_with_alpha(const route *self, chain *owner, stage *source, bool opaque)
+{
+    if (opaque)
+        return join_stage(owner, follow(self, owner, colour_stage(owner, source)), NULL);
+    stage *premultiplied = premultiply_stage(owner, source);
+    if (self->pass_count == 0)
+        return unpremultiply_stage(owner, follow(self, owner, premultiplied));
+    stage *colour = follow(self, owner, bleed_stage(owner, premultiplied));
+    stage *alpha = alpha_stage(owner, source);
+    stage *enlarged = follow(self, owner, alpha);
+    return join_stage(owner, colour,
+                      settle_stage(owner, enlarged, alpha, self->across, self->down));
+}
+
+/* Moves the axis for a margin that is wide enough to keep every edge out of reach. */
+static int make_room_to_wrap(const route *self, axis *along)
+{
+    int margin = BLEED_REACH + (int)ceil(2 * fmax(along->step, 1)) + 1;
+    for (int i = 0; i < self->pass_count; i++)
+        margin += plan_margin(self->passes[i]);
+    along->origin += margin;
+    return margin;
+}
+
 stage *route_request(chain *owner, const srcnn_request *request)
 {
     const srcnn_image *source = &request->source;
-    axis across = {.step = (double)source->width / request->width, .size = request->width};
-    axis down = {.step = (double)source->height / request->height, .size = request->height};
-    return enlarge(owner, source_stage(owner, source), request->model, across, down);
+    route way = {
+        .across = {.step = (double)source->width / request->width, .size = request->width},
+        .down = {.step = (double)source->height / request->height, .size = request->height}};
+    stage *first = source_stage(owner, source);
+    if (is_identity(way.across, source->width) && is_identity(way.down, source->height))
+        return first;
+
+    choose_passes(&way, request->model);
+    if (request->wrap) {
+        int margin_x = make_room_to_wrap(&way, &way.across);
+        int margin_y = make_room_to_wrap(&way, &way.down);
+        first = wrap_stage(owner, first, margin_x, margin_y);
+    }
+    return has_alpha(source) ? follow_with_alpha(&way, owner, first, alpha_is_all(source, 1))
+                             : follow(&way, owner, first);
 }

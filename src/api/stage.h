@@ -14,7 +14,7 @@ typedef struct window {
     buffer storage;
 } window;
 
-enum { MAX_STAGE_INPUTS = 3 };
+enum { MAX_STAGE_INPUTS = 2 };
 
 struct stage {
     srcnn_image picture; /* the size and channels; only the source has pixels */

@@ -25,7 +25,7 @@ static bool check_image(const srcnn_image *image, const char *role, srcnn_error 
         return FAIL(error, SRCNN_ERROR_ARGUMENT, "the %s has no pixels", role);
     if (!check_size(image->width, image->height, role, error))
         return false;
-    if ((image->channels != 1 && image->channels != 3) || (unsigned)image->sample > SRCNN_F32)
+    if (image->channels < 1 || image->channels > 4 || (unsigned)image->sample > SRCNN_F32)
         return FAIL(error, SRCNN_ERROR_ARGUMENT, "the %s has an unknown pixel format", role);
     if (image->stride < row_bytes(image))
         return FAIL(error, SRCNN_ERROR_ARGUMENT, "the %s's stride is less than a row", role);

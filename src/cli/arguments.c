@@ -99,7 +99,7 @@ static bool check_together(const settings *given, srcnn_error *error)
 
 bool parse_arguments(int count, char **arguments, settings *to, srcnn_error *error)
 {
-    *to = (settings){.quality = 95, .max_pixels = 250e6, .device = -1};
+    *to = (settings){.background = {1, 1, 1}, .max_pixels = 250e6, .device = -1};
     to->inputs = allocate((size_t)count, sizeof *to->inputs, error);
     if (!to->inputs)
         return false;

@@ -22,6 +22,11 @@ bool output_is_one_file(const settings *given)
     return given->format || codec_by_extension(path_extension(path));
 }
 
+static bool is_ever_written(const codec *format)
+{
+    return format->write || format->package;
+}
+
 static const codec *writable_like(const codec *source)
 {
     return source && source->write ? source : &png_codec;
@@ -44,7 +49,7 @@ static void choose_extension(const settings *given, const char *input, char exte
 {
     const char *words = given->format ? given->format : path_extension(input);
     const codec *named = codec_by_extension(words);
-    if (!named || !named->write)
+    if (!named || !is_ever_written(named))
         words = writable_like(named ? named : input_peek_format(input))->extensions;
     snprintf(extension, WORD_SIZE, "%.*s", (int)strcspn(words, " "), words);
 }
@@ -72,7 +77,7 @@ char *name_inside(const settings *given, const char *folder, const char *input,
                   const char *relative, srcnn_error *error)
 {
     const codec *named = codec_by_extension(path_extension(input));
-    if (!given->format && (!named || named->write))
+    if (!given->format && (!named || is_ever_written(named)))
         return path_join(folder, relative, error);
     char extension[WORD_SIZE];
     choose_extension(given, input, extension);

@@ -1,5 +1,8 @@
 #include "cli/options.h"
 
+#include "base/numbers.h"
+#include "base/text.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -73,6 +76,26 @@ static bool set_format(const option *self, const char *value, settings *to, srcn
     return codec_check_writable(format, error) || FAIL_USAGE(error, "%s", error->message);
 }
 
+static bool set_background(const option *self, const char *value, settings *to, srcnn_error *error)
+{
+    static const char *const names[][2] = {
+        {"white", "ffffff"},  {"black", "000000"}, {"grey gray", "808080"},
+        {"red", "ff0000"},    {"green", "008000"}, {"blue", "0000ff"},
+        {"yellow", "ffff00"}, {"cyan", "00ffff"},  {"magenta", "ff00ff"}};
+    const char *digits = value + (*value == '#');
+    for (int i = 0; i < COUNT_OF(names); i++)
+        if (is_among_words(value, names[i][0]))
+            digits = names[i][1];
+    size_t length = strlen(digits);
+    if ((length != 3 && length != 6) || strspn(digits, "0123456789abcdefABCDEF") != length)
+        return FAIL_USAGE(error, "--%s takes a colour such as black, #f80 or #ff8800, not \"%s\"",
+                          self->name, value);
+    unsigned long all = strtoul(digits, NULL, 16), levels = length == 3 ? 16 : 256;
+    for (int c = 2; c >= 0; c--, all /= levels)
+        to->background[c] = (float)(all % levels) / (float)(levels - 1);
+    return true;
+}
+
 static bool add_model(const option *self, const char *value, settings *to, srcnn_error *error)
 {
     if (to->model_count == MAX_MODELS)
@@ -99,12 +122,20 @@ const option options[] = {
     {"height", 0, "N", U | B, "the result's height", INTEGER(height, 1, SRCNN_MAX_SIDE)},
     {"model", 'm', "NAME|FILE", U | B, "srcnn (default), bicubic, or a model file",
      .set = add_model},
+    {"wrap", 0, NULL, U, "treat the picture as a repeating texture", FLAG(wrap)},
 
     HEADING("Output"),
     {"output", 'o', "PATH", U, "a file, a folder, or - (default: NAME_x2.EXT beside the input)",
      TEXT(output)},
-    {"format", 'f', "EXT", U, "jpg, png, bmp, tga or pnm (default: by name)", .set = set_format},
-    {"quality", 'q', "N", U, "for lossy formats, 1 to 100 (default: 95)", INTEGER(quality, 1, 100)},
+    {"format", 'f', "EXT", U, "jpg, png, webp, tif, bmp, tga or pnm (default: by name)",
+     .set = set_format},
+    {"quality", 'q', "N", U, "1 to 100, for JPEG and WebP, where 100 is lossless (default: 95)",
+     INTEGER(quality, 1, 100)},
+    {"strip", 0, NULL, U, "convert to sRGB, and drop all metadata", FLAG(strip)},
+    {"background", 0, "COLOUR", U, "what alpha is flattened onto, if it must be (default: white)",
+     .set = set_background},
+    {"strict", 0, NULL, U, "fail a file that would lose something, instead of warning",
+     FLAG(strict)},
     {"overwrite", 0, NULL, U, "let names that srcnn chose replace files", FLAG(overwrite)},
     {"max-pixels", 0, "N", U, "the largest source to accept (default: 250e6)",
      NUMBER(max_pixels, 1, 1e15)},

@@ -2,9 +2,10 @@
 
 #include "cli/console.h"
 
-void report_start(report *self, const settings *given, const srcnn_info *engine)
+void report_start(report *self, const settings *given, const srcnn_info *engine, size_t job_count)
 {
     *self = (report){.given = given, .engine = engine, .lock = PTHREAD_MUTEX_INITIALIZER};
+    progress_start(&self->bar, job_count, !given->quiet);
 }
 
 static void tell(const report *self, const job *ended, const outcome *result)
@@ -33,6 +34,7 @@ void report_job(report *self, const job *ended, const outcome *result)
 
 bool report_finish(report *self)
 {
+    progress_finish(&self->bar);
     const srcnn_timings *spent = &self->engine->timings;
     if (self->given->verbose)
         say("seconds: context %.3f, compile %.3f, decode %.3f, upload %.3f, kernels %.3f, "

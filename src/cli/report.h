@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/jobs.h"
+#include "cli/progress.h"
 
 #include <pthread.h>
 
@@ -19,12 +20,13 @@ typedef struct outcome {
 typedef struct report {
     const settings *given;
     const srcnn_info *engine;
+    progress bar;
     pthread_mutex_t lock;
     size_t failures;
     double decoding, encoding;
 } report;
 
-void report_start(report *self, const settings *given, const srcnn_info *engine);
+void report_start(report *self, const settings *given, const srcnn_info *engine, size_t job_count);
 void report_job(report *self, const job *ended, const outcome *result);
 
 /* Returns whether no job failed. */

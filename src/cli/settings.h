@@ -16,7 +16,9 @@ typedef struct settings {
 
     const char *output;
     const char *format; /* an extension */
-    int quality;
+    int quality;        /* 0: not given */
+    float background[3];
+    bool strip, strict, wrap;
     double max_pixels;
 
     const char *models[MAX_MODELS]; /* upscaling takes the last */

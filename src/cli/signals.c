@@ -1,6 +1,7 @@
 #include "cli/signals.h"
 
 #include "base/numbers.h"
+#include "cli/console.h"
 #include "io/output.h"
 
 #include <pthread.h>
@@ -13,6 +14,7 @@ static void *await_fatal(void *unused)
     int number;
     if (sigwait(&fatal, &number) == 0) {
         output_abandon_all();
+        console_set_status("");
         pthread_sigmask(SIG_UNBLOCK, &fatal, NULL);
         raise(number); /* so that a shell's loop stops too */
     }

@@ -3,36 +3,38 @@
 #include "cli/naming.h"
 #include "cli/sizing.h"
 #include "cli/task.h"
+#include "io/fitting.h"
+
+#include <string.h>
+
+enum { DEFAULT_QUALITY = 95, LOSSLESS_QUALITY = 100 };
 
 typedef struct still {
     task *owner;
+    const settings *given;
     picture source;
     const codec *format; /* of the result */
+    srcnn_image shape;   /* likewise */
     size_t reserved;
 } still;
 
-static srcnn_sample stored_sample(const codec *format, srcnn_sample sample)
+static bool find_shape(still *self, const srcnn_image *source, srcnn_error *error)
 {
-    return format->has_16_bits ? sample : SRCNN_U8;
-}
-
-static bool result_shape(const still *self, const srcnn_image *source, srcnn_image *shape,
-                         srcnn_error *error)
-{
-    *shape = (srcnn_image){.channels = source->channels,
-                           .sample = stored_sample(self->format, source->sample)};
-    return target_size(self->owner->run->given, source->width, source->height, shape, error) &&
-           codec_check_size(self->format, shape, error);
+    bool deep = self->format->carries & CARRIES_16_BITS;
+    self->shape =
+        (srcnn_image){.channels = source->channels, .sample = deep ? source->sample : SRCNN_U8};
+    return target_size(self->given, source->width, source->height, &self->shape, error) &&
+           codec_check_size(self->format, &self->shape, error);
 }
 
 /* Refuses a result that could never be saved, before the source is even decoded. */
 static bool admit(void *context, const srcnn_image *source, srcnn_error *error)
 {
     still *self = context;
-    srcnn_image shape;
-    if (!result_shape(self, source, &shape, error))
+    if (!find_shape(self, source, error))
         return false;
-    self->reserved = image_bytes(source);
+    self->reserved =
+        image_bytes(source) + (self->format->writes_whole ? 2 * image_bytes(&self->shape) : 0);
     pipeline_reserve(self->owner->bands->line, self->reserved);
     return true;
 }
@@ -42,7 +44,7 @@ static bool read_source(still *self, const input_file *from, outcome *result)
     double start = clock_seconds();
     decoding reading = {.result = &self->source,
                         .lost = &result->lost,
-                        .max_pixels = self->owner->run->given->max_pixels,
+                        .max_pixels = self->given->max_pixels,
                         .admit = admit,
                         .context = self};
     bool decoded = decode(&reading, from, &result->error);
@@ -50,36 +52,63 @@ static bool read_source(still *self, const input_file *from, outcome *result)
     return decoded;
 }
 
+static bool fit_source(still *self, outcome *result)
+{
+    fitting to = {self->format, self->shape.width, self->shape.height, .strip = self->given->strip};
+    memcpy(to.background, self->given->background, sizeof to.background);
+    return fit_to_format(&self->source, &to, &result->lost, &result->error) &&
+           find_shape(self, &self->source.image, &result->error);
+}
+
+static bool check_losses(const still *self, srcnn_error *error)
+{
+    const losses *lost = &self->owner->result.lost;
+    return !self->given->strict || lost->count == 0 ||
+           FAIL_DATA(error, "refused by --strict: %s", lost->notes[0]);
+}
+
 static bool next_band(void *context, srcnn_image *band, srcnn_error *error)
 {
-    task *owner = ((still *)context)->owner;
+    const still *self = context;
+    task *owner = self->owner;
     double start = clock_seconds();
-    bool filled = feed_next(owner->bands, band, error);
+    if (!check_losses(self, error) || !feed_next(owner->bands, band, error))
+        return false;
     owner->result.encoding -= clock_seconds() - start;
-    return filled;
+    task_advance(owner, (double)band->height / self->shape.height);
+    return true;
+}
+
+static int quality_for(const still *self)
+{
+    bool stays_lossless = self->format == self->source.format && !self->source.lossy;
+    return self->given->quality ? self->given->quality
+           : stays_lossless     ? LOSSLESS_QUALITY
+                                : DEFAULT_QUALITY;
 }
 
 static bool write_result(still *self, FILE *to, outcome *result)
 {
     const batch *run = self->owner->run;
-    encoding writing = {.file = to,
-                        .meta = &self->source.meta,
-                        .quality = run->given->quality,
-                        .lost = &result->lost,
-                        .next_band = next_band,
-                        .context = self};
-    if (!result_shape(self, &self->source.image, &writing.shape, &result->error))
-        return false;
-    result->width = writing.shape.width;
-    result->height = writing.shape.height;
+    result->width = self->shape.width;
+    result->height = self->shape.height;
     srcnn_request request = {.size = sizeof request,
                              .model = run->model,
                              .source = self->source.image,
-                             .width = writing.shape.width,
-                             .height = writing.shape.height};
+                             .width = self->shape.width,
+                             .height = self->shape.height,
+                             .wrap = self->given->wrap};
+    encoding writing = {.file = to,
+                        .shape = self->shape,
+                        .meta = &self->source.meta,
+                        .quality = quality_for(self),
+                        .threads = run->threads_each,
+                        .lost = &result->lost,
+                        .next_band = next_band,
+                        .context = self};
 
     double start = clock_seconds();
-    bool written = feed_start(self->owner->bands, run->upscaler, &request, writing.shape.sample,
+    bool written = feed_start(self->owner->bands, run->upscaler, &request, self->shape.sample,
                               (int64_t)self->owner->index, &result->error) &&
                    self->format->write(&writing, &result->error);
     result->encoding += clock_seconds() - start;
@@ -89,9 +118,13 @@ static bool write_result(still *self, FILE *to, outcome *result)
 
 bool upscale_still(task *owner, const input_file *from, FILE *to)
 {
-    const char *path = owner->run->list->jobs[owner->index].output;
-    still self = {.owner = owner, .format = output_format(owner->run->given, path, from->format)};
-    bool done = read_source(&self, from, &owner->result) && write_result(&self, to, &owner->result);
+    const batch *run = owner->run;
+    outcome *result = &owner->result;
+    still self = {.owner = owner, .given = run->given};
+    self.format = output_format(run->given, run->list->jobs[owner->index].output, from->format);
+    bool done = codec_check_writable(self.format, &result->error) &&
+                read_source(&self, from, result) && fit_source(&self, result) &&
+                check_losses(&self, &result->error) && write_result(&self, to, result);
     picture_free(&self.source);
     pipeline_release(owner->bands->line, self.reserved);
     return done;

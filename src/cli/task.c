@@ -55,6 +55,12 @@ static bool convert(task *self, const job *files, input_file *from, output_file 
     return output_commit(to, error) || blame(result, files->output);
 }
 
+void task_advance(task *self, double share)
+{
+    self->share_done += share;
+    progress_advance(&self->run->news->bar, share);
+}
+
 void task_run(task *self)
 {
     double start = clock_seconds();
@@ -64,5 +70,6 @@ void task_run(task *self)
         convert(self, &self->run->list->jobs[self->index], &from, &to) ? DONE : FAILED;
     output_close(&to);
     input_close(&from);
+    task_advance(self, 1 - self->share_done);
     self->result.seconds = clock_seconds() - start;
 }

@@ -11,6 +11,7 @@ typedef struct batch {
     const srcnn_model *model;
     srcnn_upscaler *upscaler;
     report *news;
+    int threads_each; /* that a job may start for itself */
 } batch;
 
 typedef struct task {
@@ -18,10 +19,14 @@ typedef struct task {
     size_t index;
     feed *bands;
     outcome result;
+    double share_done;
 } task;
 
 /* Does the job, and fills in the outcome. */
 void task_run(task *self);
+
+/* Counts a share of the job as done. */
+void task_advance(task *self, double share);
 
 /* Reads a still picture, and writes its enlargement to `to`. */
 bool upscale_still(task *self, const input_file *from, FILE *to);

@@ -1,4 +1,5 @@
 /* srcnn INPUT...: shares the jobs among the pipeline's workers. */
+#include "base/numbers.h"
 #include "cli/commands.h"
 #include "cli/hardware.h"
 #include "cli/models.h"
@@ -29,12 +30,14 @@ static int run_jobs(const settings *given, const job_list *list, const srcnn_mod
 {
     srcnn_error error;
     report news;
-    batch run = {given, list, model, open_upscaler(given, &error), &news};
+    int workers = list->count < (size_t)given->threads ? (int)list->count : given->threads;
+    batch run = {given, list,
+                 model, open_upscaler(given, &error),
+                 &news, given->threads / max_int(workers, 1)};
     if (!run.upscaler)
         return give_up(&error);
 
-    report_start(&news, given, srcnn_get_info(run.upscaler));
-    int workers = list->count < (size_t)given->threads ? (int)list->count : given->threads;
+    report_start(&news, given, srcnn_get_info(run.upscaler), list->count);
     bool ran = pipeline_run(workers, take_jobs, &(job_queue){.run = &run}, &error);
     bool all_done = report_finish(&news);
     srcnn_close(run.upscaler);

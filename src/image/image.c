@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { RUN = 256 }; /* pixels converted at a time */
+
 size_t image_bytes(const srcnn_image *image)
 {
     return size_product(row_bytes(image), (size_t)image->height);
@@ -32,7 +34,6 @@ srcnn_image image_rows(const srcnn_image *image, int first, int count)
 
 static void convert_row(const srcnn_image *from, const srcnn_image *to, int y)
 {
-    enum { RUN = 256 };
     float values[RUN * 4] = {0};
     for (int x = 0; x < from->width; x += RUN) {
         int count = min_int(RUN, from->width - x);
@@ -49,6 +50,21 @@ void image_copy(const srcnn_image *from, const srcnn_image *to)
         else
             convert_row(from, to, y);
     }
+}
+
+bool alpha_is_all(const srcnn_image *image, float level)
+{
+    float values[RUN * 4] = {0};
+    for (int y = 0; y < image->height; y++) {
+        for (int x = 0; x < image->width; x += RUN) {
+            int count = min_int(RUN, image->width - x);
+            image_load(image, x, y, count, values);
+            for (int i = 1; i <= count; i++)
+                if (values[i * image->channels - 1] != level)
+                    return false;
+        }
+    }
+    return true;
 }
 
 void image_load(const srcnn_image *image, int x, int y, int count, float *restrict values)

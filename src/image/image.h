@@ -27,6 +27,16 @@ static inline void *pixel_at(const srcnn_image *image, int x, int y)
     return (uint8_t *)image->pixels + (size_t)y * image->stride + (size_t)x * pixel_bytes(image);
 }
 
+static inline bool has_alpha(const srcnn_image *image)
+{
+    return image->channels % 2 == 0;
+}
+
+static inline int colour_channels(const srcnn_image *image)
+{
+    return image->channels - has_alpha(image);
+}
+
 static inline float luma_of(const float *pixel, int channels)
 {
     return channels < 3 ? pixel[0] : 0.299f * pixel[0] + 0.587f * pixel[1] + 0.114f * pixel[2];
@@ -43,6 +53,9 @@ srcnn_image image_rows(const srcnn_image *image, int first, int count);
 
 /* Between images of one size and channel count. Converts the samples if their types differ. */
 void image_copy(const srcnn_image *from, const srcnn_image *to);
+
+/* Whether every pixel's last channel is `level`. */
+bool alpha_is_all(const srcnn_image *image, float level);
 
 /* `count` pixels from (x, y) rightwards. Storing integers clamps, and rounds to nearest. */
 void image_load(const srcnn_image *image, int x, int y, int count, float *values);

@@ -3,28 +3,49 @@
 #include "base/numbers.h"
 #include "base/text.h"
 
-/* TGA has no signature, so it is tried last. */
-static const codec *const codecs[] = {&jpeg_codec, &png_codec, &bmp_codec, &pnm_codec, &tga_codec};
+/* By index, or NULL past the last. TGA has no signature, so it comes after those that do. */
+static const codec *codec_at(int index)
+{
+    static const codec *const own[] = {&jpeg_codec, &png_codec, &webp_codec, &tiff_codec,
+                                       &gif_codec,  &bmp_codec, &pnm_codec,  &tga_codec};
+    const codec *found =
+        index < COUNT_OF(own) ? own[index] : &foreign_codecs[index - COUNT_OF(own)];
+    return found->name ? found : NULL;
+}
 
 const codec *codec_by_content(const uint8_t head[HEAD_SIZE])
 {
-    for (int i = 0; i < COUNT_OF(codecs); i++)
-        if (codecs[i]->recognise(head))
-            return codecs[i];
-    return NULL;
+    int i = 0;
+    while (codec_at(i) && !codec_at(i)->recognise(head))
+        i++;
+    return codec_at(i);
 }
 
 const codec *codec_by_extension(const char *extension)
 {
-    for (int i = 0; i < COUNT_OF(codecs); i++)
-        if (is_among_words(extension, codecs[i]->extensions))
-            return codecs[i];
-    return NULL;
+    int i = 0;
+    while (codec_at(i) && !is_among_words(extension, codec_at(i)->extensions))
+        i++;
+    return codec_at(i);
+}
+
+static bool fail_missing(const codec *self, const char *verb, const char *remedy,
+                         srcnn_error *error)
+{
+    if (self->package)
+        return FAIL_DATA(error, "this build lacks %s; install %s and build srcnn again", self->name,
+                         self->package);
+    return FAIL_DATA(error, "srcnn does not %s %s; %s", verb, self->name, remedy);
+}
+
+bool codec_check_readable(const codec *self, srcnn_error *error)
+{
+    return self->read || fail_missing(self, "read", "convert it to PNG first", error);
 }
 
 bool codec_check_writable(const codec *self, srcnn_error *error)
 {
-    return self->write || FAIL_DATA(error, "srcnn does not write %s; use PNG", self->name);
+    return self->write || fail_missing(self, "write", "use PNG", error);
 }
 
 bool codec_check_size(const codec *self, const srcnn_image *shape, srcnn_error *error)

@@ -4,6 +4,19 @@
 #include "io/decoding.h"
 #include "io/encoding.h"
 
+enum {
+    CARRIES_GREY = 1 << 0,
+    CARRIES_ALPHA = 1 << 1,
+    CARRIES_16_BITS = 1 << 2,
+    CARRIES_PROFILE = 1 << 3,
+    CARRIES_GAMMA = 1 << 4,
+    CARRIES_EXIF = 1 << 5,
+    CARRIES_XMP = 1 << 6,
+    CARRIES_DPI = 1 << 7,
+    CARRIES_EXTRAS = 1 << 8,
+    CARRIES_METADATA = CARRIES_PROFILE | CARRIES_EXIF | CARRIES_XMP | CARRIES_DPI,
+};
+
 struct codec {
     const char *name;
     const char *extensions; /* lower case, separated by spaces, the usual one first */
@@ -14,10 +27,19 @@ struct codec {
     /* What `write` can store. */
     int max_side;
     double max_bytes; /* of pixels; 0 for no limit */
-    bool has_alpha, has_16_bits;
+    unsigned carries;
+    bool writes_whole; /* it holds the whole result in memory */
+
+    /* The Debian package that this build went without, and what `write` would carry with it. */
+    const char *package;
+    unsigned package_adds;
 };
 
-extern const codec jpeg_codec, png_codec, bmp_codec, pnm_codec, tga_codec;
+extern const codec jpeg_codec, png_codec, webp_codec, tiff_codec, gif_codec, bmp_codec, pnm_codec,
+    tga_codec;
+
+/* Formats that we only know by sight, so as to say what they are. Ends with a NULL name. */
+extern const codec foreign_codecs[];
 
 /* The format that a file's first bytes show, or NULL. */
 const codec *codec_by_content(const uint8_t head[HEAD_SIZE]);
@@ -25,7 +47,8 @@ const codec *codec_by_content(const uint8_t head[HEAD_SIZE]);
 /* The format with that extension, given without a dot and in any case, or NULL. */
 const codec *codec_by_extension(const char *extension);
 
-/* Fails, with the remedy, if this build cannot write the format. */
+/* Each fails, with the remedy, if this build cannot do it. */
+bool codec_check_readable(const codec *self, srcnn_error *error);
 bool codec_check_writable(const codec *self, srcnn_error *error);
 
 /* Fails, with the limit and the remedy, if the format cannot hold a picture of this shape. */

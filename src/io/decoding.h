@@ -10,18 +10,24 @@ typedef struct decoding {
     losses *lost;
     double max_pixels;
 
-    /* Hears the picture's shape before its pixels are allocated, and may refuse it or wait. */
+    /* Hears the upright shape before its pixels are allocated, and may refuse it or wait. */
     bool (*admit)(void *context, const srcnn_image *shape, srcnn_error *error);
     void *context;
 } decoding;
 
-/* Fills `job->result`, which must be freed even if this fails. */
+/* Fills `job->result` with an upright picture, which must be freed even if this fails. */
 bool decode(decoding *job, const input_file *from, srcnn_error *error);
 
-/* A codec declares the shape as soon as it knows it, and before any large allocation. */
+/* Refuses a size that is past the limits. */
+bool decoding_check_size(const decoding *job, int64_t width, int64_t height, srcnn_error *error);
+
+/* A codec declares the shape once, after reading the metadata and before any large allocation. */
 bool decoding_declare(decoding *job, int64_t width, int64_t height, int channels,
                       srcnn_sample sample, srcnn_error *error);
 
 /* Declares the shape, and gives the picture zeroed pixels. */
 bool decoding_allocate(decoding *job, int64_t width, int64_t height, int channels,
                        srcnn_sample sample, srcnn_error *error);
+
+/* `what` is "frames", "pages" or the like. */
+void note_first_only(const decoding *job, const char *what);

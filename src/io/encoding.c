@@ -1,26 +1,32 @@
 #include "io/encoding.h"
 
-#include <string.h>
+#include "base/numbers.h"
+
+bool encoding_next_rows(encoding *job, int most, srcnn_image *rows, srcnn_error *error)
+{
+    if (job->unread.height == 0 && !job->next_band(job->context, &job->unread, error))
+        return false;
+    *rows = image_rows(&job->unread, 0, min_int(most, job->unread.height));
+    job->unread = image_rows(&job->unread, rows->height, job->unread.height - rows->height);
+    return true;
+}
 
 void *encoding_next_row(encoding *job, srcnn_error *error)
 {
-    if (job->unread.height == 0 && !job->next_band(job->context, &job->unread, error))
-        return NULL;
-    void *row = job->unread.pixels;
-    job->unread = image_rows(&job->unread, 1, job->unread.height - 1);
-    return row;
+    srcnn_image row;
+    return encoding_next_rows(job, 1, &row, error) ? row.pixels : NULL;
 }
 
-bool encoding_gather(encoding *job, srcnn_image *whole, buffer *storage, srcnn_error *error)
+bool encoding_gather(encoding *job, srcnn_image *rows, buffer *storage, srcnn_error *error)
 {
-    *whole = job->shape;
-    if (!image_place(whole, storage, error))
+    if (!image_place(rows, storage, error))
         return false;
-    for (int y = 0; y < whole->height; y++) {
-        const void *row = encoding_next_row(job, error);
-        if (!row)
+    srcnn_image from = {0};
+    for (int y = 0; y < rows->height; y += from.height) {
+        if (!encoding_next_rows(job, rows->height - y, &from, error))
             return false;
-        memcpy(pixel_at(whole, 0, y), row, row_bytes(whole));
+        srcnn_image to = image_rows(rows, y, from.height);
+        image_copy(&from, &to);
     }
     return true;
 }

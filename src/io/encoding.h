@@ -11,7 +11,7 @@ typedef struct encoding {
     FILE *file;
     srcnn_image shape; /* without pixels */
     const metadata *meta;
-    int quality;
+    int quality, threads;
     losses *lost;
 
     /* Yields the next rows, which the codec may alter, and which last until the next call. */
@@ -21,10 +21,13 @@ typedef struct encoding {
     srcnn_image unread; /* the rest of the band in hand */
 } encoding;
 
+/* Up to `most` of the next rows, and at least one. */
+bool encoding_next_rows(encoding *job, int most, srcnn_image *rows, srcnn_error *error);
+
 /* The next row, or NULL. */
 void *encoding_next_row(encoding *job, srcnn_error *error);
 
-/* All rows as one image, in `storage`. */
-bool encoding_gather(encoding *job, srcnn_image *whole, buffer *storage, srcnn_error *error);
+/* Copies as many rows as `rows` has into `storage`, and points `rows` there. */
+bool encoding_gather(encoding *job, srcnn_image *rows, buffer *storage, srcnn_error *error);
 
 bool write_exactly(FILE *file, const void *bytes, size_t size, srcnn_error *error);

@@ -42,7 +42,7 @@ static void close_file(input_file *self)
     self->file = NULL;
 }
 
-static bool is_seekable(FILE *file)
+bool is_seekable(FILE *file)
 {
     struct stat status;
     return fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) && ftello(file) == 0;
@@ -76,6 +76,8 @@ bool input_open(input_file *self, const char *path, srcnn_error *error)
     self->format = codec_by_content(head);
     if (!self->format)
         return FAIL_DATA(error, "not a picture in a format that srcnn knows");
+    if (!codec_check_readable(self->format, error))
+        return false;
     if (!seekable)
         return spool(self, head, head_size, error);
     return fseeko(self->file, 0, SEEK_SET) == 0 || fail_errno(error, "cannot read");

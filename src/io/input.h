@@ -21,6 +21,9 @@ void input_close(input_file *self);
 /* The format of a regular file, or NULL. Takes nothing out of a pipe. */
 const codec *input_peek_format(const char *path);
 
+/* Whether it is a regular file, at its start. */
+bool is_seekable(FILE *file);
+
 /* Adds the rest of a file to `contents`, which may grow to `limit` bytes. */
 bool read_to_end(FILE *file, size_t limit, buffer *contents, srcnn_error *error);
 

@@ -1,7 +1,57 @@
 #include "io/picture.h"
 
+#include "base/numbers.h"
+
+enum { RUN = 256 };
+
+static void edit_row(const srcnn_image *from, const srcnn_image *to, int y, pixel_editor *edit,
+                     const void *context)
+{
+    float before[RUN * MAX_PICTURE_CHANNELS] = {0}, after[RUN * MAX_PICTURE_CHANNELS] = {0};
+    for (int x = 0; x < from->width; x += RUN) {
+        int count = min_int(RUN, from->width - x);
+        image_load(from, x, y, count, before);
+        for (int i = 0; i < count; i++) {
+            float pixel[MAX_PICTURE_CHANNELS] = {0};
+            for (int c = 0; c < from->channels; c++)
+                pixel[c] = before[i * from->channels + c];
+            if (edit)
+                edit(pixel, context);
+            for (int c = 0; c < to->channels; c++)
+                after[i * to->channels + c] = pixel[c];
+        }
+        image_store(to, x, y, count, after);
+    }
+}
+
+bool picture_edit(picture *self, int channels, pixel_editor *edit, const void *context,
+                  srcnn_error *error)
+{
+    srcnn_image edited = self->image;
+    edited.channels = channels;
+    edited.stride = row_bytes(&edited);
+    buffer larger = {0};
+    if (channels > self->image.channels && !image_place(&edited, &larger, error))
+        return false;
+    for (int y = 0; y < edited.height; y++)
+        edit_row(&self->image, &edited, y, edit, context);
+    self->image = edited;
+    if (larger.data) {
+        buffer_free(&self->storage);
+        self->storage = larger;
+    }
+    return true;
+}
+
+bool picture_drop_unused_alpha(picture *self, srcnn_error *error)
+{
+    return !has_alpha(&self->image) || !alpha_is_all(&self->image, 0) ||
+           picture_edit(self, self->image.channels - 1, NULL, NULL, error);
+}
+
 void picture_free(picture *self)
 {
     buffer_free(&self->storage);
+    metadata_free(&self->meta);
     *self = (picture){0};
 }

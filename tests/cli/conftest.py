@@ -1,16 +1,24 @@
 import functools
 import importlib.util
 import os
+import re
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
-from support import NO_DRIVER, SAMPLE, SHARED, srcnn
+from support import BUILD, NO_DRIVER, SAMPLE, SHARED, srcnn
 
 
 def unavailable(what):
     """CI sets SRCNN_NO_SKIPS, so that nothing there goes untested unnoticed."""
     (pytest.fail if os.environ.get("SRCNN_NO_SKIPS") else pytest.skip)(f"needs {what}")
+
+
+def pytest_collection_modifyitems(items):
+    cache = BUILD / "CMakeCache.txt"
+    minimal = cache.exists() and "SRCNN_OPTIONAL_CODECS:BOOL=OFF" in cache.read_text()
+    items[:] = [i for i in items if not i.get_closest_marker("full" if minimal else "minimal")]
 
 
 @pytest.fixture(autouse=True)
@@ -37,6 +45,33 @@ def reference(shared):
 @pytest.fixture(scope="session")
 def tool():
     return lambda name: shutil.which(name) or unavailable(name)
+
+
+@pytest.fixture(scope="session")
+def convert(tool):
+    """ImageMagick, as an independent encoder and decoder."""
+    program = tool("convert")
+    return lambda *arguments: subprocess.check_output([program, "-quiet", *map(str, arguments)])
+
+
+@pytest.fixture(scope="session")
+def rgba16(convert):
+    """A file's first frame, upright, as 16-bit RGBA with no colour management."""
+
+    def decode(path, *options):
+        steps = [f"{path}[0]", "-auto-orient", *options, "-set", "colorspace", "sRGB"]
+        form = ["-type", "TrueColorAlpha", "-depth", 16, "pam:-"]
+        header, data = convert(*steps, *form).split(b"ENDHDR\n", 1)
+        width, height = map(int, re.search(rb"WIDTH (\d+)\sHEIGHT (\d+)", header).groups())
+        return np.frombuffer(data, ">u2").reshape(height, width, 4).astype(int)
+
+    return decode
+
+
+@pytest.fixture(scope="session")
+def exiftool(tool):
+    program = tool("exiftool")
+    return lambda *arguments: subprocess.check_output([program, "-q", *map(str, arguments)])
 
 
 @functools.cache

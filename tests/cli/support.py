@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageCms
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SRCNN_BUILD", ROOT / "build")).resolve()
@@ -77,6 +77,13 @@ def photo(width=24, height=16, mode="RGB"):
     return np.clip(part + np.random.default_rng(0).integers(-30, 30, part.shape), 0, 255)
 
 
+def disc(hidden=(0, 255, 0), side=32):
+    """Red, with a soft edge, on a clear ground."""
+    y, x = np.mgrid[:side, :side] - (side - 1) / 2
+    alpha = np.clip(side * 0.3 - np.hypot(x, y), 0, 1)[..., None]
+    return np.dstack([np.where(alpha > 0, (255, 0, 0), hidden), np.round(alpha * 255)])
+
+
 def difference(a, b):
     assert a.shape == b.shape
     return np.abs(a - b).max()
@@ -119,3 +126,14 @@ def random_tensors(kernels, channels, dtype=np.float32):
 
 def model_metadata(scale=2, upsample="bicubic", luma="full"):
     return {"format": "srcnn/1", "scale": str(scale), "upsample": upsample, "luma": luma}
+
+
+def srgb_profile():
+    return ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+
+
+def swapped_profile():
+    """sRGB with red and green exchanged, so that a missed conversion is plain to see."""
+    return (
+        srgb_profile().replace(b"rXYZ", b"?XYZ").replace(b"gXYZ", b"rXYZ").replace(b"?XYZ", b"gXYZ")
+    )

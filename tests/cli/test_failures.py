@@ -19,6 +19,7 @@ from support import (
 )
 
 FORMATS = ["jpg", "png", "bmp", "tga", "ppm"]
+FORMATS += [pytest.param(extension, marks=pytest.mark.full) for extension in ("webp", "tif")]
 
 
 def assert_fails_cleanly(cause, *arguments, extension="png", **keywords):
@@ -45,7 +46,7 @@ def test_input_that_is_no_picture(text, cause):
 
 
 @pytest.mark.parametrize("share", [0.03, 0.5, 0.95])
-@pytest.mark.parametrize("extension", FORMATS)
+@pytest.mark.parametrize("extension", [*FORMATS, "gif"])
 def test_cut_off_input(extension, share):
     source = save(f"a.{extension}", photo(60, 40))
     source.write_bytes(source.read_bytes()[: int(share * source.stat().st_size)])

@@ -67,12 +67,16 @@ TEST(bands_of_any_height_add_up_to_the_whole)
     srcnn_upscaler *cpu = open_backend(SRCNN_BACKEND_CPU);
     for (int round = 0; round < 60; round++) {
         int width = 1 + random_below(12), height = 1 + random_below(30);
-        srcnn_image source = random_image(width, height, 1 + 2 * random_below(2), SRCNN_U8);
+        srcnn_image source = random_image(width, height, 1 + random_below(4), SRCNN_U8);
         double scale = round % 2 ? 1 + random_below(9) : 0.2 + 6 * random_unit();
         srcnn_request request = {.size = sizeof request, .model = model, .source = source};
         request.width = max_int(1, (int)(width * scale));
         request.height = max_int(1, (int)(height * scale));
-        srcnn_image whole = upscaled(cpu, &source, request.width, request.height, SRCNN_F32);
+        request.wrap = random_below(2);
+        srcnn_image whole = random_image(request.width, request.height, source.channels, SRCNN_F32);
+        srcnn_stream *stream = srcnn_begin(cpu, &request, NULL);
+        assert_true(srcnn_read(stream, &whole, NULL));
+        srcnn_end(stream);
         srcnn_image parts = random_image(request.width, request.height, source.channels, SRCNN_F32);
         read_in_random_bands(srcnn_begin(cpu, &request, NULL), &parts);
         assert_true(largest_difference(&whole, &parts) < 1e-4f);

@@ -31,8 +31,10 @@ static bool write_header(const encoding *job, int bits, srcnn_error *error)
     header[BMP_PLANES] = 1;
     header[BMP_BITS] = (uint8_t)bits;
     put(header, BMP_PIXELS_SIZE, pixels_size);
-    put(header, BMP_PIXELS_PER_METRE, per_metre_from_dpi(job->meta->dpi_x));
-    put(header, BMP_PIXELS_PER_METRE + 4, per_metre_from_dpi(job->meta->dpi_y));
+    put(header, BMP_PIXELS_PER_METRE,
+        per_metre_from_dpi(job->meta->dpi.x * job->meta->dpi.per_inch));
+    put(header, BMP_PIXELS_PER_METRE + 4,
+        per_metre_from_dpi(job->meta->dpi.y * job->meta->dpi.per_inch));
     if (bits == 32) {
         static const uint32_t masks[] = {0xFF0000, 0xFF00, 0xFF, 0xFF000000};
         for (int i = 0; i < 4; i++)
@@ -62,7 +64,7 @@ static bool write_bmp(encoding *job, srcnn_error *error)
     int channels = job->shape.channels, bits = channels == 2 ? 32 : 8 * channels;
     size_t size = bmp_row_size(job->shape.width, bits);
     uint8_t *row = allocate(size, 1, error);
-    srcnn_image whole;
+    srcnn_image whole = job->shape;
     buffer storage = {0};
     bool sound =
         row && encoding_gather(job, &whole, &storage, error) && write_header(job, bits, error);
@@ -83,5 +85,6 @@ const codec bmp_codec = {
     .write = write_bmp,
     .max_side = SRCNN_MAX_SIDE,
     .max_bytes = 2e9, /* sizes have 32 bits, and grey with alpha doubles */
-    .has_alpha = true,
+    .carries = CARRIES_GREY | CARRIES_ALPHA | CARRIES_DPI,
+    .writes_whole = true,
 };

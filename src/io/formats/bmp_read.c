@@ -110,6 +110,17 @@ static int index_at(const uint8_t *bytes, int64_t x, int bits)
     return bytes[x * bits / 8] >> (8 - bits - x * bits % 8) & ((1 << bits) - 1);
 }
 
+/* A field of under 8 bits is repeated to fill them, as other decoders do. */
+static uint8_t level_under(uint32_t mask, uint32_t value)
+{
+    if (mask == 0)
+        return 0;
+    uint32_t level = (value & mask) << __builtin_clz(mask);
+    for (int bits = __builtin_popcount(mask); bits < 8; bits *= 2)
+        level |= level >> bits;
+    return (uint8_t)(level >> 24);
+}
+
 static void unpack_row(const bitmap *self, const uint8_t *bytes, int row)
 {
     uint8_t *to = pixel_at(&self->image, 0, self->top_down ? row : self->image.height - 1 - row);
@@ -119,10 +130,8 @@ static void unpack_row(const bitmap *self, const uint8_t *bytes, int row)
             continue;
         }
         uint32_t value = load_le(bytes + x * self->bits / 8, self->bits / 8);
-        for (int c = 0; c < self->image.channels; c++) {
-            uint64_t mask = self->masks[c];
-            *to++ = mask ? (uint8_t)(((value & mask) * 510 + mask) / (2 * mask)) : 0;
-        }
+        for (int c = 0; c < self->image.channels; c++)
+            *to++ = level_under(self->masks[c], value);
     }
 }
 
@@ -172,6 +181,20 @@ static bool read_runs(const bitmap *self, srcnn_error *error)
     return true;
 }
 
+static bool read_metadata(const bitmap *self, metadata *meta, srcnn_error *error)
+{
+    const uint8_t *header = self->header;
+    meta->dpi = resolution_per_metre(load_le(header + BMP_PIXELS_PER_METRE, 4),
+                                     load_le(header + BMP_PIXELS_PER_METRE + 4, 4));
+    size_t size = load_le(header + BMP_PROFILE_SIZE, 4);
+    if (memcmp(header + BMP_COLOUR_SPACE, "DEBM", 4) != 0 || size > MAX_METADATA_BYTES)
+        return true;
+    void *profile = buffer_extend(&meta->icc, size, error);
+    return profile &&
+           seek(self->file, (int64_t)BMP_INFO + load_le(header + BMP_PROFILE_AT, 4), error) &&
+           read_exactly(self->file, profile, size, error);
+}
+
 bool read_bmp(decoding *job, srcnn_error *error)
 {
     bitmap self = {.file = job->file};
@@ -184,9 +207,8 @@ bool read_bmp(decoding *job, srcnn_error *error)
         !seek(self.file, load_le(self.header + BMP_PIXELS_AT, 4), error))
         return false;
     self.image = job->result->image;
-    job->result->meta.dpi_x = dpi_from_per_metre(load_le(self.header + BMP_PIXELS_PER_METRE, 4));
-    job->result->meta.dpi_y =
-        dpi_from_per_metre(load_le(self.header + BMP_PIXELS_PER_METRE + 4, 4));
     bool in_runs = self.compression == BMP_RLE8 || self.compression == BMP_RLE4;
-    return in_runs ? read_runs(&self, error) : read_rows(&self, error);
+    return (in_runs ? read_runs(&self, error) : read_rows(&self, error)) &&
+           picture_drop_unused_alpha(job->result, error) &&
+           read_metadata(&self, &job->result->meta, error);
 }

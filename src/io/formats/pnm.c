@@ -120,7 +120,7 @@ static bool read_pnm(decoding *job, srcnn_error *error)
             return false;
     }
     if (getc(job->file) == 'P')
-        note_loss(job->lost, "only the first of several pictures was read");
+        note_first_only(job, "pictures");
     return true;
 }
 
@@ -148,5 +148,5 @@ const codec pnm_codec = {
     .read = read_pnm,
     .write = write_pnm,
     .max_side = SRCNN_MAX_SIDE,
-    .has_16_bits = true,
+    .carries = CARRIES_GREY | CARRIES_16_BITS,
 };

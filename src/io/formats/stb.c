@@ -78,7 +78,7 @@ static bool write_whole(checked_file *to, const srcnn_image *image, stb_format f
 
 bool stb_write(encoding *job, stb_format format, srcnn_error *error)
 {
-    srcnn_image whole;
+    srcnn_image whole = job->shape;
     buffer storage = {0};
     checked_file to = {job->file, true, error};
     bool written = encoding_gather(job, &whole, &storage, error) &&

@@ -36,7 +36,10 @@ static bool read_tga(decoding *job, srcnn_error *error)
         return false;
     int kind = header[KIND] & ~RUN_LENGTH, bits = header[kind == INDEXED ? PALETTE_BITS : BITS];
     int channels = kind == GREY ? bits / 8 : bits == 32 ? 4 : 3;
-    return stb_read(job, load_le(header + WIDTH, 2), load_le(header + HEIGHT, 2), channels, error);
+    job->result->meta.orientation = header[FLAGS] & RIGHT_TO_LEFT ? 2 : 1;
+    return stb_read(job, load_le(header + WIDTH, 2), load_le(header + HEIGHT, 2), channels,
+                    error) &&
+           (header[FLAGS] & ALPHA_BITS || picture_drop_unused_alpha(job->result, error));
 }
 
 static bool write_tga(encoding *job, srcnn_error *error)
@@ -52,5 +55,6 @@ const codec tga_codec = {
     .write = write_tga,
     .max_side = 65535,
     .max_bytes = 2e9,
-    .has_alpha = true,
+    .carries = CARRIES_GREY | CARRIES_ALPHA,
+    .writes_whole = true,
 };

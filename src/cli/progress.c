@@ -1,0 +1,79 @@
+#include "cli/progress.h"
+
+#include "base/system.h"
+#include "cli/console.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static const double FIRST_DELAY = 0.3, INTERVAL = 0.1;
+
+void progress_start(progress *self, size_t total, bool wanted)
+{
+    *self = (progress){.wanted = wanted && console_is_terminal(),
+                       .total = total,
+                       .lock = PTHREAD_MUTEX_INITIALIZER,
+                       .started = clock_seconds()};
+    self->shown = self->started + FIRST_DELAY - INTERVAL;
+}
+
+/* The seconds since the start if the line is due again, or else 0. */
+static double take_turn(progress *self)
+{
+    double now = clock_seconds();
+    if (!self->wanted || now < self->shown + INTERVAL)
+        return 0;
+    self->shown = now;
+    return now - self->started;
+}
+
+static void show(const progress *self, double seconds)
+{
+    enum { WIDTH = 20 };
+    double passed = self->done + self->skipped, share = fmin(passed / (double)self->total, 1);
+    double rate = self->done / seconds;
+    long left = (long)fmin(ceil(((double)self->total - passed) / rate - 1e-6), 1e8);
+    char count[64] = "", line[160];
+    if (self->total > 1)
+        snprintf(count, sizeof count, "%.0f/%zu files, %.1f/s, ", floor(passed + 1e-6), self->total,
+                 rate);
+    snprintf(line, sizeof line, "[%-*.*s] %3.0f%%  %s%ld:%02ld:%02ld left", WIDTH,
+             (int)(share * WIDTH), "####################", floor(100 * share), count, left / 3600,
+             left / 60 % 60, left % 60);
+    console_set_status(line);
+}
+
+void progress_advance(progress *self, double share)
+{
+    pthread_mutex_lock(&self->lock);
+    self->done += share;
+    double seconds = take_turn(self);
+    if (seconds > 0 && self->done > 0)
+        show(self, seconds);
+    pthread_mutex_unlock(&self->lock);
+}
+
+void progress_skip(progress *self)
+{
+    pthread_mutex_lock(&self->lock);
+    self->skipped++;
+    pthread_mutex_unlock(&self->lock);
+}
+
+void progress_show_frames(progress *self, long frames)
+{
+    pthread_mutex_lock(&self->lock);
+    double seconds = self->total == 1 ? take_turn(self) : 0;
+    if (seconds > 0) {
+        char line[80];
+        snprintf(line, sizeof line, "%ld frames, %.1f/s", frames, (double)frames / seconds);
+        console_set_status(line);
+    }
+    pthread_mutex_unlock(&self->lock);
+}
+
+void progress_finish(progress *self)
+{
+    if (self->wanted)
+        console_set_status("");
+}

@@ -1,0 +1,93 @@
+#include "io/fitting.h"
+
+#include "io/colour.h"
+#include "io/exif.h"
+#include "io/xmp.h"
+
+static bool needs_flattening(const picture *source, const fitting *to)
+{
+    return has_alpha(&source->image) && !(to->format->carries & CARRIES_ALPHA);
+}
+
+static bool turns_to_colour(const picture *source, const fitting *to)
+{
+    const float *behind = to->background;
+    bool tinted =
+        needs_flattening(source, to) && (behind[0] != behind[1] || behind[1] != behind[2]);
+    return source->image.channels < 3 && (tinted || !(to->format->carries & CARRIES_GREY));
+}
+
+static bool fit_colours(picture *source, const fitting *to, losses *lost, srcnn_error *error)
+{
+    const metadata *meta = &source->meta;
+    unsigned carries = to->format->carries;
+    if (!describes_colours(meta))
+        return true;
+    if (to->strip || turns_to_colour(source, to) || !(carries & CARRIES_PROFILE)) {
+        if (convert_to_srgb(source, lost) && !to->strip)
+            note_loss(lost, "colours were converted to sRGB: this %s cannot hold their profile",
+                      to->format->name);
+        return true;
+    }
+    return meta->icc.size > 0 || carries & CARRIES_GAMMA || profile_from_gamma(source, lost, error);
+}
+
+typedef struct backdrop {
+    const float *colour;
+    int colours; /* of the picture before it */
+} backdrop;
+
+static void flatten_pixel(float *pixel, const void *context)
+{
+    const backdrop *behind = context;
+    float alpha = pixel[behind->colours];
+    for (int c = 2; c >= 0; c--)
+        pixel[c] = alpha * pixel[c % behind->colours] + (1 - alpha) * behind->colour[c];
+}
+
+/* Before enlarging, so that the network sees the edges that the user will. */
+static bool fit_alpha(picture *source, const fitting *to, srcnn_error *error)
+{
+    backdrop behind = {to->background, colour_channels(&source->image)};
+    return !needs_flattening(source, to) ||
+           picture_edit(source, turns_to_colour(source, to) ? 3 : behind.colours, flatten_pixel,
+                        &behind, error);
+}
+
+static void note_uncarried(const fitting *to, bool present, unsigned feature, const char *name,
+                           losses *lost)
+{
+    const codec *format = to->format;
+    if (!present || format->carries & feature)
+        return;
+    if (format->package && format->package_adds & feature)
+        note_loss(lost, "%s lost; install %s and build srcnn again", name, format->package);
+    else
+        note_loss(lost, "%s lost: %s has no place for that", name, format->name);
+}
+
+static bool fit_metadata(picture *source, const fitting *to, losses *lost, srcnn_error *error)
+{
+    metadata *meta = &source->meta;
+    note_uncarried(to, meta->exif.size > 0, CARRIES_EXIF, "EXIF is", lost);
+    note_uncarried(to, meta->xmp.size > 0, CARRIES_XMP, "XMP is", lost);
+    note_uncarried(to, meta->dpi.x > 0, CARRIES_DPI, "the resolution is", lost);
+    if (to->format != source->format || !(to->format->carries & CARRIES_EXTRAS)) {
+        if (meta->extras_name)
+            note_loss(lost, "the %s's %s lost", source->format->name, meta->extras_name);
+        buffer_free(&meta->extras);
+    }
+    exif_update(&meta->exif, to->width, to->height);
+    return xmp_update(&meta->xmp, to->width, to->height, error);
+}
+
+bool fit_to_format(picture *source, const fitting *to, losses *lost, srcnn_error *error)
+{
+    if (!fit_colours(source, to, lost, error) || !fit_alpha(source, to, error))
+        return false;
+    note_uncarried(to, source->image.sample == SRCNN_U16, CARRIES_16_BITS, "8 of 16 bits are",
+                   lost);
+    if (to->strip)
+        metadata_free(&source->meta);
+    return fit_metadata(source, to, lost, error);
+}

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "io/codec.h"
+
+typedef struct tiff TIFF;
+
+/* A file that libtiff has open, and the first thing that went wrong with it. */
+typedef struct tiff_session {
+    TIFF *tiff;
+    FILE *file;
+    srcnn_error trouble;
+} tiff_session;
+
+/* Close the session even if this fails. A thread may have one at a time. */
+bool tiff_open(tiff_session *self, FILE *file, const char *mode, srcnn_error *error);
+void tiff_close(tiff_session *self);
+
+/* Reports the trouble, and returns false. */
+bool tiff_fail(const tiff_session *self, srcnn_error *error);
+
+bool libtiff_read(decoding *job, srcnn_error *error);
+bool libtiff_read_pixels(decoding *job, tiff_session *from, srcnn_error *error);
+bool libtiff_write(encoding *job, srcnn_error *error);

@@ -1,0 +1,38 @@
+"""A build with stb alone does the main job, and says what it lacks."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import photo, save, srcnn, swapped_profile
+
+pytestmark = pytest.mark.minimal
+
+
+@pytest.mark.parametrize(
+    ("extension", "package"), [("webp", "libwebp-dev"), ("tif", "libtiff-dev")]
+)
+def test_a_missing_format_names_its_package(extension, package):
+    assert package in srcnn(save(f"a.{extension}", photo()), "--cpu", status=1).stderr
+    assert package in srcnn(save("a.png", photo()), "-f", extension, status=2).stderr
+
+
+@pytest.mark.parametrize("extension", ["jpg", "png"])
+def test_what_is_lost_is_named(extension):
+    exif = Image.Exif()
+    exif[0x10F] = "Acme"
+    source = save(
+        f"a.{extension}", photo(), icc_profile=swapped_profile(), exif=exif, dpi=(300, 300)
+    )
+    said = srcnn(source, "--cpu").stderr
+    for loss in ("profile is lost", "liblcms2-dev", "EXIF is lost", "resolution is lost"):
+        assert loss in said
+    srcnn(source, "-o", "b.png", "--cpu", "--strict", status=1)
+
+
+def test_lost_bits_are_named():
+    Image.fromarray(np.full((4, 4), 1000, np.uint16)).save("a.png")
+    Path("b.pgm").write_bytes(b"P5 1 1 65535\n\1\2")
+    for source in ("a.png", "b.pgm"):
+        assert "16 bits are lost; install" in srcnn(source, "-o", "c.png", "--cpu").stderr

@@ -1,0 +1,193 @@
+"""Any scale, wrapping, and the limits."""
+
+import os
+import pty
+import struct
+import subprocess
+import time
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import (
+    ROOT,
+    command,
+    difference,
+    disc,
+    environment,
+    files_here,
+    photo,
+    pixels,
+    psnr,
+    save,
+    srcnn,
+    upscale,
+)
+
+
+@pytest.mark.parametrize(
+    ("size", "options", "expected"),
+    [
+        ((650, 3), "--width 800", (800, 4)),
+        ((30, 20), "--height 50", (75, 50)),
+        ((30, 20), "--width 90 --height 50", (75, 50)),
+        ((30, 20), "--width 60 --height 50", (60, 40)),
+        ((300, 2), "--width 10", (10, 1)),
+        ((25, 15), "-s 1.1", (28, 17)),
+        ((1, 1), "-s 1.2", (1, 1)),
+        ((3, 2), "-s 16", (48, 32)),
+    ],
+)
+def test_result_sizes(size, options, expected):
+    assert upscale(save("a.png", photo(*size)), *options.split()).shape[1::-1] == expected
+
+
+@pytest.mark.parametrize("scale", [1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7.3, 9, 16])
+def test_a_centred_dot_stays_centred(scale):
+    y, x = np.mgrid[-10:11, -10:11]
+    source = save("a.png", np.round(60 + 150 * np.exp(-(x**2 + y**2) / 4)))
+    weights = np.maximum(upscale(source, "-s", scale) - 80, 0)
+    for profile in (weights.sum(0), weights.sum(1)):
+        centre = np.average(np.arange(len(profile)) + 0.5, weights=profile)
+        assert abs(centre - len(profile) / 2) / scale < 0.03
+
+
+@pytest.mark.parametrize("width", [7, 20, 59, 100])
+def test_plain_resizing_against_numpy(reference, width):
+    source = save("a.png", photo(40, 40))
+    reference.write_image("b.png", reference.resize(reference.read_image(source), width, width))
+    assert difference(upscale(source, "-m", "bicubic", "--width", width), pixels("b.png")) <= 1
+
+
+@pytest.mark.parametrize(("scale", "passes"), [(2.5, [3]), (6, [4, 2]), (12, [4, 3])])
+def test_other_scales_are_native_passes_shrunk(reference, scale, passes):
+    source = save("a.png", photo(10, 8))
+    exact = reference.read_image(source)
+    for native in passes:
+        exact = reference.upscale(
+            exact, reference.read_model(ROOT / f"models/srcnn-x{native}.safetensors")
+        )
+    reference.write_image("b.png", reference.resize(exact, int(8 * scale), int(10 * scale)))
+    assert difference(upscale(source, "-s", scale), pixels("b.png")) <= 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scale", [1.2, 1.5, 2.5, 6])
+def test_other_scales_beat_bicubic(shared, reference, scale):
+    gains = []
+    for path in sorted(shared.glob("eval/set14/x2/hr/*")):
+        original = reference.read_image(path)
+        height, width = (side - side % 30 for side in original.shape[:2])
+        original = original[:height, :width]
+        small = reference.resize(original, round(height / scale), round(width / scale))
+        reference.write_image("small.png", small)
+        ours, plain = (
+            reference.luma(
+                np.atleast_3d(upscale("small.png", "-s", scale, "-m", model, to="b.ppm"))
+            )
+            for model in ("srcnn", "bicubic")
+        )
+        truth = 255 * reference.luma(original)
+        gains.append(psnr(ours, truth) - psnr(plain, truth))
+    print(np.mean(gains))
+    assert len(gains) == 14
+    assert np.mean(gains) > 0.5
+
+
+@pytest.mark.parametrize("scale", [2, 3, 2.5, 6])
+@pytest.mark.parametrize("kind", ["photo", "alpha", "tiny"])
+def test_wrap_matches_the_middle_of_a_tiling(kind, scale):
+    texture = photo(2, 2) if kind == "tiny" else photo(32, 32)
+    if kind == "alpha":
+        texture = np.dstack([texture, np.roll(disc()[..., 3], 14, (0, 1))])
+    rings, side = 12 if kind == "tiny" else 1, round(len(texture) * scale)
+    tiling = upscale(
+        save("tiling.png", np.tile(texture, (2 * rings + 1, 2 * rings + 1, 1))), "-s", scale
+    )
+    middle = slice(rings * side, (rings + 1) * side)
+    assert (
+        difference(upscale(save("a.png", texture), "-s", scale, "--wrap"), tiling[middle, middle])
+        <= 1
+    )
+
+
+def claim_size(extension, side):
+    """A tiny file whose header says that it is huge."""
+    path = save(f"a.{extension}", photo(6, 4), lossless=True)
+    data = bytearray(path.read_bytes())
+    if extension == "png":
+        data[16:24] = struct.pack(">2I", side, side)
+        data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
+    elif extension == "ppm":
+        data = data.replace(b"6 4", b"%d %d" % (side, side), 1)
+    elif extension == "tif":
+        for tag in (256, 257, 278):
+            at = data.index(struct.pack("<2HI", tag, 4, 1))
+            data[at + 8 : at + 12] = struct.pack("<I", side)
+    elif extension == "webp":
+        data[21:25] = struct.pack("<I", 0xFFFFFFF)
+    else:
+        at = {"bmp": 18, "tga": 12, "gif": 6}.get(extension) or data.index(b"\xff\xc0") + 5
+        field = struct.pack({"bmp": "<2I", "jpg": ">2H"}.get(extension, "<2H"), side, side)
+        data[at : at + len(field)] = field
+    path.write_bytes(data)
+    return path
+
+
+@pytest.mark.parametrize(
+    "extension",
+    ["png", "jpg", "bmp", "tga", "gif", "ppm"]
+    + [pytest.param(extension, marks=pytest.mark.full) for extension in ("tif", "webp")],
+)
+def test_a_huge_source_is_refused_by_its_header(extension):
+    said = srcnn(claim_size(extension, 60000), "--cpu", status=1).stderr
+    assert "limit of 250 Mpx" in said and "--max-pixels" in said
+
+
+def test_the_limit_can_be_moved():
+    source = save("a.png", photo(10, 10))
+    srcnn(source, "--cpu", "--max-pixels", 99, status=1)
+    srcnn(source, "--cpu", "--max-pixels", 100)
+
+
+@pytest.mark.parametrize(
+    ("result", "options", "cause"),
+    [
+        ("b.jpg", "-s 3", "at most 65500 pixels a side; write PNG"),
+        ("b.tga", "-s 3", "at most 65535"),
+        pytest.param("b.webp", "-s 1", "at most 16383", marks=pytest.mark.full),
+        ("b.png", "--height 200", "the limit is 16"),
+    ],
+)
+def test_a_result_that_cannot_be_saved_is_refused_before_decoding(result, options, cause):
+    Path("a.ppm").write_bytes(b"P6 22000 8 255\n")
+    assert cause in srcnn("a.ppm", "-o", result, "--cpu", *options.split(), status=1).stderr
+    assert files_here() == ["a.ppm"]
+
+
+@pytest.mark.slow
+@pytest.mark.full
+@pytest.mark.parametrize("extension", ["jpg", "png", "tif", "ppm"])
+def test_a_large_result_is_never_whole_in_memory(tool, extension):
+    Image.new("RGB", (2000, 1500), "teal").save("a.png")
+    options = ["-o", f"b.{extension}", "-s", 5, "-m", "bicubic", "--cpu", "-j", 2]
+    srcnn("a.png", *options, prefix=[tool("time"), "-f", "%M", "-o", "peak"])
+    assert int(Path("peak").read_text()) < 80_000  # the result has 225,000 KB
+
+
+def test_long_work_shows_progress_on_a_terminal():
+    """The work is made long by a reader that lets its pipe fill up."""
+    source = save("a.png", photo(1200, 1000))
+    screen, terminal = pty.openpty()
+    arguments = command(source, "-o", "-", "-f", "ppm", "-m", "bicubic", "--cpu")
+    env = environment({"TERM": "xterm"})
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=terminal, env=env) as child:
+        os.close(terminal)
+        child.stdout.read(1)
+        time.sleep(0.5)
+        child.stdout.read()
+    shown = os.read(screen, 10000)
+    assert b"] 100%" in shown and b" left" in shown
+    assert shown.endswith(b"\r\x1b[K")
