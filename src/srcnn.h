@@ -84,6 +84,11 @@ srcnn_model *srcnn_model_parse(const void *bytes, size_t size, srcnn_error *erro
 /* The model's smallest native scale: 2 for the built-in ones. */
 int srcnn_model_scale(const srcnn_model *model);
 
+/* A copy of the model for samples whose black and white are not 0 and 1: studio-range video has
+ * 16 / 255 and 235 / 255. */
+srcnn_model *srcnn_model_for_levels(const srcnn_model *model, double black, double white,
+                                    srcnn_error *error);
+
 void srcnn_model_free(srcnn_model *model);
 
 /* ---- Upscalers ---- */
@@ -165,12 +170,18 @@ bool srcnn_upscale(srcnn_upscaler *upscaler, const srcnn_model *model, const src
  * pixels must outlive the stream. */
 typedef struct srcnn_stream srcnn_stream;
 
+/* In source pixels, whose corners are at whole numbers. It may overhang the source a little. */
+typedef struct srcnn_region {
+    double x, y, width, height;
+} srcnn_region;
+
 typedef struct srcnn_request {
     size_t size;
     const srcnn_model *model;
     srcnn_image source;
-    int width, height; /* of the result */
-    bool wrap;         /* treat the source as a repeating texture */
+    int width, height;   /* of the result */
+    bool wrap;           /* treat the source as a repeating texture */
+    srcnn_region region; /* what the result shows; default: all of the source */
 } srcnn_request;
 
 /* Only plans: this and srcnn_end() may be called while another thread uses the upscaler. */

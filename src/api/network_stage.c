@@ -2,7 +2,7 @@
 #include "api/stage.h"
 
 /* Leaves room in an int for margins and rounding. */
-enum { LONGEST_SIDE = 1 << 29 };
+enum { LONGEST_SIDE = 1 << 28 };
 
 typedef struct network_pass {
     stage base;

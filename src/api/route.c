@@ -85,9 +85,13 @@ static int make_room_to_wrap(const route *self, axis *along)
 stage *route_request(chain *owner, const srcnn_request *request)
 {
     const srcnn_image *source = &request->source;
-    route way = {
-        .across = {.step = (double)source->width / request->width, .size = request->width},
-        .down = {.step = (double)source->height / request->height, .size = request->height}};
+    const srcnn_region *region = &request->region;
+    route way = {.across = {.origin = region->x,
+                            .step = region->width / request->width,
+                            .size = request->width},
+                 .down = {.origin = region->y,
+                          .step = region->height / request->height,
+                          .size = request->height}};
     stage *first = source_stage(owner, source);
     if (is_identity(way.across, source->width) && is_identity(way.down, source->height))
         return first;

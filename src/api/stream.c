@@ -33,18 +33,30 @@ static bool check_image(const srcnn_image *image, const char *role, srcnn_error 
            FAIL(error, SRCNN_ERROR_ARGUMENT, "the %s is not aligned to its samples", role);
 }
 
-static bool check_request(const srcnn_request *request, srcnn_error *error)
+static bool check_extent(double origin, double extent, int source_size, int result_size,
+                         srcnn_error *error)
+{
+    double leeway = 4.0 * source_size;
+    if (!(extent > 0 && origin >= -leeway && origin + extent <= source_size + leeway))
+        return FAIL(error, SRCNN_ERROR_ARGUMENT, "the region is empty, or far outside the source");
+    return extent / result_size * SRCNN_MAX_SCALE > 1 - 1e-13 ||
+           FAIL(error, SRCNN_ERROR_LIMIT, "%d pixels are more than %d times %g", result_size,
+                SRCNN_MAX_SCALE, extent);
+}
+
+/* Fills in the default region too. */
+static bool check_request(srcnn_request *request, srcnn_error *error)
 {
     const srcnn_image *source = &request->source;
+    srcnn_region *region = &request->region;
     if (!request->model)
         return FAIL(error, SRCNN_ERROR_ARGUMENT, "the model is NULL");
-    if (!check_image(source, "source", error) ||
-        !check_size(request->width, request->height, "result", error))
-        return false;
-    return (request->width <= SRCNN_MAX_SCALE * source->width &&
-            request->height <= SRCNN_MAX_SCALE * source->height) ||
-           FAIL(error, SRCNN_ERROR_LIMIT, "%dx%d is more than %d times %dx%d", request->width,
-                request->height, SRCNN_MAX_SCALE, source->width, source->height);
+    if (region->width == 0 && region->height == 0)
+        *region = (srcnn_region){0, 0, source->width, source->height};
+    return check_image(source, "source", error) &&
+           check_size(request->width, request->height, "result", error) &&
+           check_extent(region->x, region->width, source->width, request->width, error) &&
+           check_extent(region->y, region->height, source->height, request->height, error);
 }
 
 srcnn_stream *srcnn_begin(srcnn_upscaler *upscaler, const srcnn_request *given, srcnn_error *error)

@@ -90,6 +90,8 @@ static bool check_together(const settings *given, srcnn_error *error)
 {
     if (given->command == UPSCALE && given->scale && (given->width || given->height))
         return FAIL_USAGE(error, "give either --scale, or --width and --height");
+    if (given->overwrite && given->skip_existing)
+        return FAIL_USAGE(error, "give either --overwrite or --skip-existing");
     bool on_cpu = given->backend == SRCNN_BACKEND_CPU || given->backend == SRCNN_BACKEND_REFERENCE;
     if (on_cpu && given->device >= 0)
         return FAIL_USAGE(error, "--device picks a GPU, which the %s backend does not use",
@@ -99,7 +101,8 @@ static bool check_together(const settings *given, srcnn_error *error)
 
 bool parse_arguments(int count, char **arguments, settings *to, srcnn_error *error)
 {
-    *to = (settings){.background = {1, 1, 1}, .max_pixels = 250e6, .device = -1};
+    *to = (settings){
+        .shard = 1, .shard_count = 1, .background = {1, 1, 1}, .max_pixels = 250e6, .device = -1};
     to->inputs = allocate((size_t)count, sizeof *to->inputs, error);
     if (!to->inputs)
         return false;
@@ -117,5 +120,7 @@ bool parse_arguments(int count, char **arguments, settings *to, srcnn_error *err
     }
     if (to->model_count == 0)
         to->models[to->model_count++] = srcnn_model_builtin_name(0);
+    if (!to->output && to->input_count == 1 && strcmp(to->inputs[0], "-") == 0)
+        to->output = "-";
     return check_command(&self) && check_together(to, error);
 }

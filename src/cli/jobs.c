@@ -1,35 +1,80 @@
 #include "cli/jobs.h"
 
 #include "base/text.h"
+#include "cli/console.h"
 #include "cli/naming.h"
 #include "cli/options.h"
+#include "cli/walk.h"
 #include "io/paths.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-/* Takes over `output`, which is NULL if making it failed. */
-static bool add_job(job_list *self, const char *input, char *output, srcnn_error *error)
+typedef struct gathering {
+    job_list *list;
+    const settings *given;
+    const char *folder; /* where outputs go; NULL for beside their inputs */
+} gathering;
+
+/* FNV-1a, whose high bits are then stirred into its weak low ones. Workers of different versions
+ * must agree on this, so it may never change. */
+static int shard_of(const char *relative, int shard_count)
 {
-    job added = {.input = output ? text_format(error, "%s", input) : NULL};
-    added.output = output;
-    if (!added.input || !buffer_append(&self->storage, &added, sizeof added, error)) {
-        free(added.input);
-        free(added.output);
+    uint64_t hash = 0xCBF29CE484222325;
+    for (; *relative; relative++)
+        hash = (hash ^ (uint8_t)*relative) * 0x100000001B3;
+    hash = (hash ^ hash >> 32) * 0x9E3779B97F4A7C15;
+    return 1 + (int)((hash >> 32) % (uint64_t)shard_count);
+}
+
+static void job_free(job *self)
+{
+    free(self->input);
+    free(self->output);
+}
+
+static bool add_job(void *context, const char *input, const char *relative, srcnn_error *error)
+{
+    const gathering *self = context;
+    const settings *given = self->given;
+    job_list *list = self->list;
+    job added = {.input = text_format(error, "%s", input),
+                 .in_shard = shard_of(relative, given->shard_count) == given->shard};
+    added.output = !list->names_derived ? text_format(error, "%s", given->output)
+                   : self->folder       ? name_inside(given, self->folder, input, relative, error)
+                                        : name_beside(given, input, error);
+    if (!added.input || !added.output ||
+        !buffer_append(&list->storage, &added, sizeof added, error)) {
+        job_free(&added);
         return false;
     }
-    self->jobs = (job *)self->storage.data;
-    self->count++;
+    list->jobs = (job *)list->storage.data;
+    list->count++;
     return true;
 }
 
-static bool add_file(job_list *self, const settings *given, const char *input, srcnn_error *error)
+static bool add_folder(job_list *list, const settings *given, const char *root, srcnn_error *error)
 {
-    char *output = !self->names_derived ? text_format(error, "%s", given->output)
-                   : given->output
-                       ? name_inside(given, given->output, input, path_name(input), error)
-                       : name_beside(given, input, error);
-    return add_job(self, input, output, error);
+    char *derived = given->output ? NULL : folder_beside(given, root, error);
+    gathering self = {list, given, given->output ? given->output : derived};
+    size_t before = list->count;
+    bool walked = self.folder &&
+                  walk_folder(&(walk){given->recursive, self.folder, add_job, &self}, root, error);
+    free(derived);
+    if (walked && list->count == before && !given->quiet)
+        say("%s: no pictures here%s", root, given->recursive ? "" : "; -r looks in subfolders too");
+    return walked;
+}
+
+static bool add_input(job_list *list, const settings *given, const char *input, srcnn_error *error)
+{
+    if (names_folder(input))
+        return add_folder(list, given, input, error);
+    if (list->names_derived && is_standard_or_descriptor(input))
+        return FAIL_USAGE(error, "%s has no name to derive an output's from; give -o FILE or -o -",
+                          input);
+    return add_job(&(gathering){list, given, given->output}, input, path_name(input), error);
 }
 
 static bool check_usage(const settings *given, bool one_file, srcnn_error *error)
@@ -40,11 +85,39 @@ static bool check_usage(const settings *given, bool one_file, srcnn_error *error
         return FAIL_USAGE(error, "%s does not exist; to write it, put -o before it", last);
     if (!one_file)
         return true;
-    if (given->input_count > 1 || is_folder(last))
+    if (given->input_count > 1 || names_folder(last))
         return FAIL_USAGE(error, "-o %s is one file, and takes one input; end it in / for a folder",
                           given->output);
+    if (given->json &&
+        (strcmp(given->output, "-") == 0 || strcmp(given->output, "/dev/stdout") == 0))
+        return FAIL_USAGE(error, "--json and the result cannot share standard output");
     return codec_check_writable(output_format(given, given->output, NULL), error) ||
            FAIL_USAGE(error, "%s: %s", given->output, error->message);
+}
+
+/* A redundant input named like a_x2.jpg is surely an earlier result, and may be made again.
+ * Under -o it could be anything. */
+static bool protect_inputs(job_list *self, const settings *given, srcnn_error *error)
+{
+    for (const job *next = self->jobs; next && next < self->jobs + self->count; next++)
+        if ((!next->redundant || given->output) && !file_set_add(&self->inputs, next->input, error))
+            return false;
+    if (!file_set_add(&self->inputs, last_model(given), error))
+        return false;
+    file_set_sort(&self->inputs);
+    return true;
+}
+
+static void keep_own_share(job_list *self)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        if (self->jobs[i].in_shard && !self->jobs[i].redundant)
+            self->jobs[kept++] = self->jobs[i];
+        else
+            job_free(&self->jobs[i]);
+    }
+    self->count = kept;
 }
 
 bool job_list_make(job_list *self, const settings *given, srcnn_error *error)
@@ -53,23 +126,18 @@ bool job_list_make(job_list *self, const settings *given, srcnn_error *error)
     if (!check_usage(given, !self->names_derived, error))
         return false;
     for (int i = 0; i < given->input_count; i++)
-        if (!add_file(self, given, given->inputs[i], error))
+        if (!add_input(self, given, given->inputs[i], error))
             return false;
-    for (size_t i = 0; i < self->count; i++)
-        if (!file_set_add(&self->inputs, self->jobs[i].input, error))
-            return false;
-    if (!file_set_add(&self->inputs, last_model(given), error))
+    if (!find_conflicts(self->jobs, self->count, error) || !protect_inputs(self, given, error))
         return false;
-    file_set_sort(&self->inputs);
+    keep_own_share(self);
     return true;
 }
 
 void job_list_free(job_list *self)
 {
-    for (size_t i = 0; i < self->count; i++) {
-        free(self->jobs[i].input);
-        free(self->jobs[i].output);
-    }
+    for (size_t i = 0; i < self->count; i++)
+        job_free(&self->jobs[i]);
     buffer_free(&self->storage);
     file_set_free(&self->inputs);
 }

@@ -6,16 +6,21 @@
 
 typedef struct job {
     char *input, *output;
+    bool in_shard;
+    bool redundant; /* its input is given twice, or is another job's output */
 } job;
 
 typedef struct job_list {
     job *jobs;
     size_t count;
     bool names_derived; /* else the user named the one output */
-    file_set inputs;    /* the files that no output may replace */
+    file_set inputs;    /* the files that no output may replace, in any shard */
     buffer storage;
 } job_list;
 
 /* Fills a zeroed list, which must be freed even if this fails. Wrong usage is an ARGUMENT error. */
 bool job_list_make(job_list *self, const settings *given, srcnn_error *error);
 void job_list_free(job_list *self);
+
+/* Marks the redundant jobs, and fails, having named them, if others share an output. */
+bool find_conflicts(job *jobs, size_t count, srcnn_error *error);

@@ -9,27 +9,32 @@
 
 enum { WORD_SIZE = 32 };
 
+bool names_folder(const char *path)
+{
+    return strcmp(path, "-") != 0 && is_folder(path);
+}
+
 bool output_is_one_file(const settings *given)
 {
     const char *path = given->output;
-    if (!path || is_folder(path) || !*path_name(path))
+    if (!path || names_folder(path) || !*path_name(path))
         return false;
     if (output_is_direct(path))
         return true;
     for (int i = 0; i < given->input_count; i++)
-        if (is_folder(given->inputs[i]))
+        if (names_folder(given->inputs[i]))
             return false;
     return given->format || codec_by_extension(path_extension(path));
 }
 
 static bool is_ever_written(const codec *format)
 {
-    return format->write || format->package;
+    return format->write || format->package || format->is_video;
 }
 
 static const codec *writable_like(const codec *source)
 {
-    return source && source->write ? source : &png_codec;
+    return source && (source->write || source->is_video) ? source : &png_codec;
 }
 
 const codec *output_format(const settings *given, const char *output, const codec *source)
@@ -71,6 +76,23 @@ char *name_beside(const settings *given, const char *input, srcnn_error *error)
     size_suffix(given, suffix);
     choose_extension(given, input, extension);
     return text_format(error, "%.*s%s.%s", stem_length(input), input, suffix, extension);
+}
+
+char *folder_beside(const settings *given, const char *folder, srcnn_error *error)
+{
+    char suffix[WORD_SIZE];
+    size_suffix(given, suffix);
+    int length = (int)strlen(folder);
+    while (length > 1 && folder[length - 1] == '/')
+        length--;
+    char *trimmed = text_format(error, "%.*s", length, folder);
+    if (!trimmed)
+        return NULL;
+    char *real = is_among_words(path_name(trimmed), ". ..") ? realpath(trimmed, NULL) : NULL;
+    char *path = text_format(error, "%s%s", real ? real : trimmed, suffix);
+    free(real);
+    free(trimmed);
+    return path;
 }
 
 char *name_inside(const settings *given, const char *folder, const char *input,

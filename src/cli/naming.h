@@ -3,11 +3,17 @@
 
 #include "cli/settings.h"
 
+/* "-" never does, even if a folder has that name. */
+bool names_folder(const char *path);
+
 /* Whether -o names one file, and not a folder. */
 bool output_is_one_file(const settings *given);
 
 /* NAME_x3.EXT, beside the input. */
 char *name_beside(const settings *given, const char *input, srcnn_error *error);
+
+/* FOLDER_x3, beside the folder. */
+char *folder_beside(const settings *given, const char *folder, srcnn_error *error);
 
 /* The input's `relative` name under `folder`, with a new extension only if the format changes. */
 char *name_inside(const settings *given, const char *folder, const char *input,

@@ -96,6 +96,18 @@ static bool set_background(const option *self, const char *value, settings *to, 
     return true;
 }
 
+static bool set_shard(const option *self, const char *value, settings *to, srcnn_error *error)
+{
+    char *end;
+    long shard = strtol(value, &end, 10), count = *end == '/' ? strtol(end + 1, &end, 10) : 0;
+    if (*end || shard < 1 || shard > count || count > INT32_MAX)
+        return FAIL_USAGE(error, "--%s takes I/N with I from 1 to N, not \"%s\"", self->name,
+                          value);
+    to->shard = (int)shard;
+    to->shard_count = (int)count;
+    return true;
+}
+
 static bool add_model(const option *self, const char *value, settings *to, srcnn_error *error)
 {
     if (to->model_count == MAX_MODELS)
@@ -136,9 +148,14 @@ const option options[] = {
      .set = set_background},
     {"strict", 0, NULL, U, "fail a file that would lose something, instead of warning",
      FLAG(strict)},
-    {"overwrite", 0, NULL, U, "let names that srcnn chose replace files", FLAG(overwrite)},
     {"max-pixels", 0, "N", U, "the largest source to accept (default: 250e6)",
      NUMBER(max_pixels, 1, 1e15)},
+
+    HEADING("Many files"),
+    {"recursive", 'r', NULL, U, "take in subfolders, and mirror them", FLAG(recursive)},
+    {"overwrite", 0, NULL, U, "let names that srcnn chose replace files", FLAG(overwrite)},
+    {"skip-existing", 0, NULL, U, "skip an input whose output exists", FLAG(skip_existing)},
+    {"shard", 0, "I/N", U, "do only share I of N, counting from 1", .set = set_shard},
 
     HEADING("Hardware"),
     {"cpu", 0, NULL, ALL, "use the CPU, and never OpenGL", .set = set_backend},
@@ -153,7 +170,7 @@ const option options[] = {
     {"tile", 0, "N", ALL, "cap a tile's side at N result pixels", INTEGER(tile, 1, SRCNN_MAX_SIDE)},
 
     HEADING("Messages"),
-    {"json", 0, NULL, B, "print one JSON object a line", FLAG(json)},
+    {"json", 0, NULL, ALL, "print one JSON object a line", FLAG(json)},
     {"verbose", 'v', NULL, ALL, "say what runs where, and how long it takes", FLAG(verbose)},
     {"quiet", 0, NULL, ALL, "print errors only", FLAG(quiet)},
     {"help", 'h', NULL, ALL, "print this help; after a subcommand, its own", FLAG(help)},

@@ -4,16 +4,15 @@
 #include "cli/jobs.h"
 #include "cli/progress.h"
 
-#include <pthread.h>
-
-typedef enum verdict { FAILED, DONE } verdict;
+typedef enum verdict { FAILED, DONE, SKIPPED, VERDICT_COUNT } verdict;
 
 typedef struct outcome {
     verdict verdict;
     srcnn_error error;
     const char *culprit; /* the file that the error is about, if that is not the input */
     losses lost;
-    int width, height;
+    int width, height; /* of the result, once known */
+    long frames;       /* of a video */
     double seconds, decoding, encoding;
 } outcome;
 
@@ -22,12 +21,14 @@ typedef struct report {
     const srcnn_info *engine;
     progress bar;
     pthread_mutex_t lock;
-    size_t failures;
-    double decoding, encoding;
+    size_t counts[VERDICT_COUNT];
+    buffer failures; /* their messages, each ending in a NUL */
+    bool json_lost;
+    double decoding, encoding, megapixels;
 } report;
 
 void report_start(report *self, const settings *given, const srcnn_info *engine, size_t job_count);
 void report_job(report *self, const job *ended, const outcome *result);
 
-/* Returns whether no job failed. */
+/* Returns whether all went well. */
 bool report_finish(report *self);

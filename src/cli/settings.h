@@ -13,6 +13,8 @@ typedef struct settings {
     command_id command;
     const char **inputs;
     int input_count;
+    bool recursive, overwrite, skip_existing;
+    int shard, shard_count;
 
     const char *output;
     const char *format; /* an extension */
@@ -30,7 +32,7 @@ typedef struct settings {
     int device; /* -1: any */
     int threads, tile;
 
-    bool overwrite, json, verbose, quiet;
+    bool json, verbose, quiet;
     bool help, version, list_devices;
 } settings;
 

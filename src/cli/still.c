@@ -1,6 +1,5 @@
 /* A still picture's way from decoder to encoder. */
 #include "base/system.h"
-#include "cli/naming.h"
 #include "cli/sizing.h"
 #include "cli/task.h"
 #include "io/fitting.h"
@@ -116,14 +115,11 @@ static bool write_result(still *self, FILE *to, outcome *result)
     return written;
 }
 
-bool upscale_still(task *owner, const input_file *from, FILE *to)
+bool upscale_still(task *owner, const input_file *from, const codec *format, FILE *to)
 {
-    const batch *run = owner->run;
     outcome *result = &owner->result;
-    still self = {.owner = owner, .given = run->given};
-    self.format = output_format(run->given, run->list->jobs[owner->index].output, from->format);
-    bool done = codec_check_writable(self.format, &result->error) &&
-                read_source(&self, from, result) && fit_source(&self, result) &&
+    still self = {.owner = owner, .given = owner->run->given, .format = format};
+    bool done = read_source(&self, from, result) && fit_source(&self, result) &&
                 check_losses(&self, &result->error) && write_result(&self, to, result);
     picture_free(&self.source);
     pipeline_release(owner->bands->line, self.reserved);

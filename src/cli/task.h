@@ -28,5 +28,6 @@ void task_run(task *self);
 /* Counts a share of the job as done. */
 void task_advance(task *self, double share);
 
-/* Reads a still picture, and writes its enlargement to `to`. */
-bool upscale_still(task *self, const input_file *from, FILE *to);
+/* Each reads its kind of input, and writes the enlargement to `to`. */
+bool upscale_still(task *owner, const input_file *from, const codec *format, FILE *to);
+bool upscale_video(task *owner, const input_file *from, FILE *to);

@@ -6,8 +6,9 @@
 /* By index, or NULL past the last. TGA has no signature, so it comes after those that do. */
 static const codec *codec_at(int index)
 {
-    static const codec *const own[] = {&jpeg_codec, &png_codec, &webp_codec, &tiff_codec,
-                                       &gif_codec,  &bmp_codec, &pnm_codec,  &tga_codec};
+    static const codec *const own[] = {&jpeg_codec, &png_codec, &webp_codec,
+                                       &tiff_codec, &gif_codec, &bmp_codec,
+                                       &pnm_codec,  &y4m_codec, &tga_codec};
     const codec *found =
         index < COUNT_OF(own) ? own[index] : &foreign_codecs[index - COUNT_OF(own)];
     return found->name ? found : NULL;
@@ -40,12 +41,13 @@ static bool fail_missing(const codec *self, const char *verb, const char *remedy
 
 bool codec_check_readable(const codec *self, srcnn_error *error)
 {
-    return self->read || fail_missing(self, "read", "convert it to PNG first", error);
+    return self->read || self->is_video ||
+           fail_missing(self, "read", "convert it to PNG first", error);
 }
 
 bool codec_check_writable(const codec *self, srcnn_error *error)
 {
-    return self->write || fail_missing(self, "write", "use PNG", error);
+    return self->write || self->is_video || fail_missing(self, "write", "use PNG", error);
 }
 
 bool codec_check_size(const codec *self, const srcnn_image *shape, srcnn_error *error)

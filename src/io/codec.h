@@ -23,6 +23,7 @@ struct codec {
     bool (*recognise)(const uint8_t head[HEAD_SIZE]);
     bool (*read)(decoding *job, srcnn_error *error);  /* NULL if it cannot be read */
     bool (*write)(encoding *job, srcnn_error *error); /* NULL if it cannot be written */
+    bool is_video;                                    /* it has neither of those: see y4m.h */
 
     /* What `write` can store. */
     int max_side;
@@ -36,7 +37,7 @@ struct codec {
 };
 
 extern const codec jpeg_codec, png_codec, webp_codec, tiff_codec, gif_codec, bmp_codec, pnm_codec,
-    tga_codec;
+    tga_codec, y4m_codec;
 
 /* Formats that we only know by sight, so as to say what they are. Ends with a NULL name. */
 extern const codec foreign_codecs[];

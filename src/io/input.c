@@ -1,6 +1,7 @@
 #include "io/input.h"
 
 #include "io/codec.h"
+#include "io/y4m.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -66,9 +67,18 @@ bool input_open(input_file *self, const char *path, srcnn_error *error)
     if (isatty(fileno(self->file)))
         return FAIL_DATA(error, "it is a terminal; pipe a picture in, or name a file");
 
+    /* A video in a pipe is never whole, so nothing past its magic may be read ahead. */
+    struct stat status;
+    if (fstat(fileno(self->file), &status) == 0 && !S_ISREG(status.st_mode))
+        setvbuf(self->file, NULL, _IONBF, 0);
     bool seekable = is_seekable(self->file);
     uint8_t head[HEAD_SIZE] = {0};
-    size_t head_size = fread(head, 1, sizeof head, self->file);
+    size_t head_size = fread(head, 1, Y4M_MAGIC_SIZE, self->file);
+    if (y4m_codec.recognise(head)) {
+        self->format = &y4m_codec;
+        return fflush(self->file) == 0 || fail_errno(error, "cannot read");
+    }
+    head_size += fread(head + head_size, 1, sizeof head - head_size, self->file);
     if (ferror(self->file))
         return fail_reading(self->file, error);
     if (head_size == 0)

@@ -9,7 +9,7 @@
 enum { HEAD_SIZE = 32 };
 
 typedef struct input_file {
-    FILE *file; /* at its start, and able to seek */
+    FILE *file; /* at its start and able to seek; a video's descriptor is just past its magic */
     const codec *format;
     buffer spooled; /* a pipe's contents */
 } input_file;

@@ -16,9 +16,8 @@ static output_file *with_drafts;
 
 bool output_is_direct(const char *path)
 {
-    /* These are links to open descriptors, which may lead to a file that must not be replaced. */
-    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0 ||
-        strncmp(path, "/dev/fd/", 8) == 0 || strncmp(path, "/proc/self/fd/", 14) == 0)
+    if (is_standard_or_descriptor(
+            path)) /* it may lead to a file, but one that must not be swapped */
         return true;
     struct stat status;
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);

@@ -69,3 +69,9 @@ bool make_folders(const char *folder, srcnn_error *error)
            FAIL(error, SRCNN_ERROR_SYSTEM, "cannot create the folder %s: %s", folder,
                 strerror(cause));
 }
+
+bool is_standard_or_descriptor(const char *path)
+{
+    return strcmp(path, "-") == 0 || strncmp(path, "/dev/std", 8) == 0 ||
+           strncmp(path, "/dev/fd/", 8) == 0 || strncmp(path, "/proc/self/fd/", 14) == 0;
+}

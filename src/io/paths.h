@@ -22,3 +22,6 @@ char *path_canonical(const char *path, srcnn_error *error);
 bool make_folders(const char *folder, srcnn_error *error);
 
 bool is_folder(const char *path);
+
+/* Whether it is "-", or a link to an open descriptor such as /dev/fd/63. */
+bool is_standard_or_descriptor(const char *path);

@@ -53,6 +53,25 @@ srcnn_model *srcnn_model_parse(const void *bytes, size_t size, srcnn_error *erro
     return model_from_files(&(embedded_file){.bytes = bytes, .size = size}, 1, error);
 }
 
+srcnn_model *srcnn_model_for_levels(const srcnn_model *model, double black, double white,
+                                    srcnn_error *error)
+{
+    if (!model || !(black >= 0 && white - black > 1e-3 && white <= 1)) {
+        error_set(error, SRCNN_ERROR_ARGUMENT, "it takes a model, and 0 <= black < white <= 1");
+        return NULL;
+    }
+    srcnn_model *copy = allocate(1, sizeof *copy, error);
+    for (int i = 0; copy && i < model->network_count; i++) {
+        copy->network_count++;
+        if (!network_copy(&copy->networks[i], &model->networks[i], error)) {
+            srcnn_model_free(copy);
+            return NULL;
+        }
+        network_absorb_levels(&copy->networks[i], -black / (white - black), 1 / (white - black));
+    }
+    return copy;
+}
+
 int srcnn_model_scale(const srcnn_model *model)
 {
     return model->network_count > 0 ? model->networks[0].scale : builtin_scales[0];

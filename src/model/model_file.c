@@ -3,7 +3,6 @@
 #include "model/network.h"
 #include "model/safetensors.h"
 
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -111,26 +110,9 @@ static bool read_layers(network *self, const safetensors *file, srcnn_error *err
     return true;
 }
 
-/* Both conversions are linear, so the outer layers can absorb them. */
-static void absorb_studio_range(network *self)
-{
-    const double black = 16.0 / 255, gain = 219.0 / 255;
-    layer *first = &self->layers[0], *last = &self->layers[self->layer_count - 1];
-    size_t taps = layer_weight_count(first) / first->outputs;
-    for (size_t i = 0; i < layer_weight_count(first); i++) {
-        first->biases[i / taps] += (float)(black * first->weights[i]);
-        first->weights[i] = (float)(gain * first->weights[i]);
-    }
-    for (size_t i = 0; i < layer_weight_count(last); i++)
-        last->weights[i] = (float)(last->weights[i] / gain);
-    for (int i = 0; i < last->outputs; i++)
-        last->biases[i] = (float)((last->biases[i] - (self->yields_luma ? black : 0)) / gain);
-}
-
 bool network_parse(network *self, const void *bytes, size_t size, srcnn_error *error)
 {
-    static atomic_ullong parsed_so_far;
-    self->id = ++parsed_so_far;
+    self->id = network_new_id();
 
     safetensors file;
     if (!safetensors_open(&file, bytes, size, error))
@@ -139,6 +121,6 @@ bool network_parse(network *self, const void *bytes, size_t size, srcnn_error *e
     bool parsed = read_metadata(self, &file, &studio, error) && read_layers(self, &file, error);
     safetensors_close(&file);
     if (parsed && studio)
-        absorb_studio_range(self);
+        network_absorb_levels(self, 16.0 / 255, 219.0 / 255);
     return parsed;
 }

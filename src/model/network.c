@@ -1,8 +1,11 @@
 #include "model/network.h"
 
+#include "base/memory.h"
 #include "base/numbers.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 int network_reach(const network *self)
 {
@@ -26,6 +29,46 @@ double network_multiply_adds(const network *self)
     for (int i = 0; i < self->layer_count; i++)
         count += (double)layer_weight_count(&self->layers[i]);
     return count;
+}
+
+/* Both conversions are linear, so the outer layers can absorb them. */
+void network_absorb_levels(network *self, double offset, double gain)
+{
+    layer *first = &self->layers[0], *last = &self->layers[self->layer_count - 1];
+    size_t taps = layer_weight_count(first) / first->outputs;
+    for (size_t i = 0; i < layer_weight_count(first); i++) {
+        first->biases[i / taps] += (float)(offset * first->weights[i]);
+        first->weights[i] = (float)(gain * first->weights[i]);
+    }
+    for (size_t i = 0; i < layer_weight_count(last); i++)
+        last->weights[i] = (float)(last->weights[i] / gain);
+    for (int i = 0; i < last->outputs; i++)
+        last->biases[i] = (float)((last->biases[i] - (self->yields_luma ? offset : 0)) / gain);
+}
+
+uint64_t network_new_id(void)
+{
+    static atomic_ullong last_id;
+    return ++last_id;
+}
+
+static float *duplicate(const float *values, size_t count, srcnn_error *error)
+{
+    float *copy = allocate(count, sizeof *copy, error);
+    return copy ? memcpy(copy, values, count * sizeof *copy) : NULL;
+}
+
+bool network_copy(network *self, const network *original, srcnn_error *error)
+{
+    *self = *original;
+    self->id = network_new_id();
+    bool sound = true;
+    for (layer *next = self->layers; next < self->layers + self->layer_count; next++) {
+        next->weights = duplicate(next->weights, layer_weight_count(next), error);
+        next->biases = duplicate(next->biases, (size_t)next->outputs, error);
+        sound = sound && next->weights && next->biases;
+    }
+    return sound;
 }
 
 void network_free(network *self)

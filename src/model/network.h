@@ -52,4 +52,12 @@ double network_multiply_adds(const network *self);
 /* Reads a model file into a zeroed network. Free the network even if this fails. */
 bool network_parse(network *self, const void *bytes, size_t size, srcnn_error *error);
 
+/* Fills a zeroed network, which must be freed even if this fails. */
+bool network_copy(network *self, const network *original, srcnn_error *error);
+
+/* Makes the network take and give luma Y where it took and gave `offset` + `gain` Y. */
+void network_absorb_levels(network *self, double offset, double gain);
+
+uint64_t network_new_id(void);
+
 void network_free(network *self);

@@ -163,7 +163,10 @@ def test_a_tga_from_right_to_left_with_unused_alpha():
 def test_lossless_outputs(rgba16, extension, channels):
     source = save("a.png", np.dstack([photo(32, 32), disc()[..., 3]])[..., channels].squeeze())
     srcnn(source, "-o", f"b.{extension}", "-q", 100, *UNCHANGED)
-    assert difference(rgba16(f"b.{extension}"), rgba16(source)) == 0
+    if extension == "tga":  # ImageMagick 6 cannot read its grey with alpha
+        assert difference(pixels("b.tga"), pixels(source)) == 0
+    else:
+        assert difference(rgba16(f"b.{extension}"), rgba16(source)) == 0
 
 
 @pytest.mark.full
