@@ -1,6 +1,7 @@
 """A layer on maps (batch, height, width, channels), in the forms that train fastest on a GPU."""
 
 import itertools
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -18,8 +19,10 @@ def aligned(count: int) -> int:
 def padded(layer: Layer, inputs: int, outputs: int, dtype: torch.dtype) -> Layer:
     weight, bias = layer
     missing_outputs, missing_inputs = outputs - weight.shape[0], inputs - weight.shape[1]
-    weight = functional.pad(weight, (0, 0, 0, 0, 0, missing_inputs, 0, missing_outputs))
-    return weight.to(dtype), functional.pad(bias, (0, missing_outputs)).to(dtype)
+    if missing_outputs or missing_inputs:
+        weight = functional.pad(weight, (0, 0, 0, 0, 0, missing_inputs, 0, missing_outputs))
+        bias = functional.pad(bias, (0, missing_outputs))
+    return weight.to(dtype, memory_format=torch.channels_last), bias.to(dtype)
 
 
 def correlate_luma(luma: Tensor, layer: Layer, dtype: torch.dtype) -> Tensor:
@@ -57,3 +60,29 @@ def correlate(maps: Tensor, layer: Layer) -> Tensor:
     if kernel == 1:
         return functional.linear(maps, weight.flatten(1), bias)
     return functional.conv2d(maps.permute(0, 3, 1, 2), weight, bias).permute(0, 2, 3, 1)
+
+
+class FusedLayer(torch.autograd.Function):
+    """cuDNN's convolution with bias and ReLU in one kernel, for which PyTorch has no gradient."""
+
+    @staticmethod
+    def forward(context: Any, maps: Tensor, weight: Tensor, bias: Tensor) -> Tensor:  # noqa: ANN401
+        result = torch.cudnn_convolution_relu(maps, weight, bias, (1, 1), (0, 0), (1, 1), 1)
+        context.save_for_backward(maps, weight, result)
+        return result
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, ...]:  # noqa: ANN401
+        maps, weight, result = context.saved_tensors
+        passed = torch.ops.aten.threshold_backward(gradients[0], result, 0)
+        geometry = ((1, 1), (0, 0), (1, 1), False, (0, 0), 1)
+        backward = torch.ops.aten.convolution_backward
+        return tuple(backward(passed, maps, weight, [len(weight)], *geometry, [True] * 3))
+
+
+def correlate_with_relu(maps: Tensor, layer: Layer) -> Tensor:
+    if maps.dtype != torch.bfloat16 or layer[0].shape[2] == 1:
+        return correlate(maps, layer).relu()
+    weight, bias = padded(layer, maps.shape[3], aligned(len(layer[1])), maps.dtype)
+    result: Tensor = FusedLayer.apply(maps.permute(0, 3, 1, 2), weight, bias)  # type: ignore[no-untyped-call]
+    return result.permute(0, 2, 3, 1)

@@ -1,11 +1,11 @@
-"""The network as it is trained, and its export as the plain layers of a model file."""
+"""The network as it is trained."""
 
 import itertools
 from dataclasses import dataclass
 from typing import Literal
 
 import torch
-from layers import Layer, correlate, correlate_luma
+from layers import Layer, correlate, correlate_luma, correlate_with_relu
 from torch import Tensor
 from torch.nn import functional
 
@@ -48,20 +48,12 @@ def initial_matrix(shape: Shape, is_last: bool) -> Tensor:
     return functional.pad(weight.flatten(1), (0, 1))
 
 
-def with_input_carried(layers: list[Layer]) -> list[Layer]:
-    """Turns layers that yield a difference into a plain SRCNN, which yields luma itself.
-
-    A new channel 0 takes the input through, lifted by 1 so that no ReLU clips its undershoot.
-    """
-    carried = []
-    for index, (weight, bias) in enumerate(layers):
-        new_input, new_output = int(index > 0), int(index < len(layers) - 1)
-        weight = functional.pad(weight, (0, 0, 0, 0, new_input, 0, new_output, 0))
-        bias = functional.pad(bias, (new_output, 0))
-        weight[0, 0, weight.shape[2] // 2, weight.shape[3] // 2] = 1
-        bias[0] += new_output - new_input
-        carried.append((weight, bias))
-    return carried
+def flat_response(layers: list[Layer]) -> Tensor:
+    """The outputs for a flat picture of any level, to which the first layer is blind."""
+    response = layers[0][1]
+    for weight, bias in layers[1:]:
+        response = torch.addmv(bias, weight.sum((2, 3)), response.relu())
+    return response
 
 
 class Network:
@@ -77,10 +69,13 @@ class Network:
         groups = itertools.groupby(matrices, key=lambda matrix: matrix.shape)
         self.stacks = [torch.stack(list(group)).to(device).requires_grad_() for _, group in groups]
 
+    def matrices(self) -> list[Tensor]:
+        return [matrix for stack in self.stacks for matrix in stack.unbind()]
+
     def layers(self) -> list[Layer]:
         layers = []
-        for shape, matrix in zip(self.shapes, itertools.chain(*self.stacks), strict=True):
-            weight = matrix[:, :-1].unflatten(1, (shape.kernel, shape.kernel, shape.inputs))
+        for shape, matrix in zip(self.shapes, self.matrices(), strict=True):
+            weight = matrix[:, :-1].view(-1, shape.kernel, shape.kernel, shape.inputs)
             layers.append((weight.permute(0, 3, 1, 2), matrix[:, -1]))
         weight, bias = layers[0]
         layers[0] = (CONTRAST * (weight - weight.mean((2, 3), keepdim=True)), bias)
@@ -88,12 +83,16 @@ class Network:
         layers[-1] = (weight / CONTRAST, bias / CONTRAST)
         return layers
 
-    def flat_response(self, layers: list[Layer]) -> Tensor:
-        """The outputs for a flat picture of any level, to which the first layer is blind."""
-        response = layers[0][1]
-        for weight, bias in layers[1:]:
-            response = (weight.sum((2, 3)) * response.relu()).sum(1) + bias
-        return response
+    def adopt(self, layers: list[Layer]) -> int:
+        """The reverse of `layers`, for those whose shapes fit. Returns how many do."""
+        gains = [1 / CONTRAST, *[1.0] * (len(layers) - 2), CONTRAST]
+        taken = 0
+        for (weight, bias), gain, matrix in zip(layers, gains, self.matrices(), strict=False):
+            rows = torch.cat([gain * weight.permute(0, 2, 3, 1).flatten(1), bias[:, None]], 1)
+            if rows.shape == matrix.shape:
+                matrix.copy_(rows)
+                taken += 1
+        return taken
 
     def __call__(self, source: Tensor, enlarged: Tensor) -> Tensor:
         """Sharpens planes (batch, height, width), given also as bicubic enlarged them."""
@@ -103,14 +102,10 @@ class Network:
         luma = functional.pad(source if shuffles else enlarged, [reach] * 4, "replicate")
         quick = luma.is_cuda and torch.is_grad_enabled()
         maps = correlate_luma(luma, layers[0], torch.bfloat16 if quick else torch.float32)
-        for layer in layers[1:]:
-            maps = correlate(maps.relu(), layer)
-        flat = self.flat_response(layers)
+        maps = maps.relu()
+        for layer in layers[1:-1]:
+            maps = correlate_with_relu(maps, layer)
+        maps = correlate(maps, layers[-1])
+        flat = flat_response(layers)
         detail = (maps[..., : len(flat)] - flat).permute(0, 3, 1, 2)
         return enlarged + functional.pixel_shuffle(detail, self.scale if shuffles else 1)[:, 0]
-
-    def plain_layers(self) -> list[Layer]:
-        layers = [(w.detach().cpu().double(), b.detach().cpu().double()) for w, b in self.layers()]
-        weight, bias = layers[-1]
-        layers[-1] = (weight, bias - self.flat_response(layers))
-        return with_input_carried(layers) if self.architecture.upsample == "bicubic" else layers

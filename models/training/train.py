@@ -6,25 +6,11 @@ import dataclasses
 from pathlib import Path
 
 import torch
+from model_file import start_from, write_model
 from network import Network
 from pictures import load_pictures
-from recipes import recipes
-from safetensors.torch import save
+from recipes import JPEG_QUALITIES, Recipe, recipes
 from trainer import train
-
-
-def write_model(path: Path, network: Network) -> None:
-    tensors = {}
-    for number, (weight, bias) in enumerate(network.plain_layers(), start=1):
-        tensors[f"conv{number}.weight"] = weight.float().contiguous()
-        tensors[f"conv{number}.bias"] = bias.float().contiguous()
-    metadata = {
-        "format": "srcnn/1",
-        "scale": str(network.scale),
-        "upsample": network.architecture.upsample,
-        "luma": "full",
-    }
-    path.write_bytes(save(tensors, metadata))
 
 
 def positive(text: str) -> int:
@@ -41,8 +27,22 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--scale", type=int, nargs="+", choices=(2, 3, 4), default=[2, 3, 4])
     parser.add_argument("--steps", type=positive, help="default: the model's recipe")
     parser.add_argument("--batch", type=positive, help="crops a step; default: the model's recipe")
+    parser.add_argument("--rate", type=float, help="the peak rate; default: the model's recipe")
+    parser.add_argument("--jpeg", action="store_true", help="train MODEL-jpeg, for JPEG sources")
+    parser.add_argument("--start", help="a model file to fine-tune; {} stands for the scale")
     parser.add_argument("--seed", type=int, default=0)
     return parser.parse_args()
+
+
+def chosen_recipe(arguments: argparse.Namespace, scale: int) -> Recipe:
+    usual = recipes(scale)[arguments.model]
+    return dataclasses.replace(
+        usual,
+        steps=arguments.steps or usual.steps,
+        batch=arguments.batch or usual.batch,
+        peak_rate=arguments.rate or usual.peak_rate,
+        qualities=JPEG_QUALITIES if arguments.jpeg else None,
+    )
 
 
 def main() -> None:
@@ -51,13 +51,15 @@ def main() -> None:
     arguments.output.mkdir(parents=True, exist_ok=True)
     pictures = load_pictures(arguments.pictures, device)
     torch.set_float32_matmul_precision("high")
-    changes = {name: value for name in ("steps", "batch") if (value := getattr(arguments, name))}
+    name = arguments.model + "-jpeg" * arguments.jpeg
     for scale in arguments.scale:
-        path = arguments.output / f"{arguments.model}-x{scale}.safetensors"
+        path = arguments.output / f"{name}-x{scale}.safetensors"
         print(f"{path}, on {device}", flush=True)
-        recipe = dataclasses.replace(recipes(scale)[arguments.model], **changes)
+        recipe = chosen_recipe(arguments, scale)
         torch.manual_seed(arguments.seed)
         network = Network(recipe.architecture, scale, device)
+        if arguments.start:
+            start_from(Path(arguments.start.replace("{}", str(scale))), network)
         train(network, recipe, pictures)
         write_model(path, network)
 
