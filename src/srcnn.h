@@ -76,6 +76,8 @@ typedef struct srcnn_model srcnn_model;
 /* The name of built-in model `index`, counting from 0, or NULL past the last. */
 const char *srcnn_model_builtin_name(int index);
 
+/* "srcnn", "fast", "best" or "bicubic". The first three have a variant for sources that have been
+ * through JPEG, such as "srcnn-jpeg". */
 srcnn_model *srcnn_model_builtin(const char *name, srcnn_error *error);
 
 /* Reads the contents of a model file (docs/models.md), which may be freed afterwards. */
@@ -83,6 +85,9 @@ srcnn_model *srcnn_model_parse(const void *bytes, size_t size, srcnn_error *erro
 
 /* The model's smallest native scale: 2 for the built-in ones. */
 int srcnn_model_scale(const srcnn_model *model);
+
+/* Multiply-adds for each result pixel at a native scale, or 0 at any other. */
+double srcnn_model_cost(const srcnn_model *model, int scale);
 
 /* A copy of the model for samples whose black and white are not 0 and 1: studio-range video has
  * 16 / 255 and 235 / 255. */

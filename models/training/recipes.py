@@ -46,7 +46,7 @@ def recipes(scale: int) -> dict[str, Recipe]:
         ),
         "best": Recipe(
             chain(depth=11 if scale == 2 else 16),
-            steps=30_000,
+            steps=26_000,
             peak_rate=0.002,
             batch=24,
             crop=64,

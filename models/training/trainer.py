@@ -91,7 +91,7 @@ def train(network: Network, recipe: Recipe, pictures: Pictures) -> None:
             optimiser.update_bases()
         optimiser.rate.fill_(recipe.peak_rate * min(1, (done + 1) / WARM_UP_STEPS) * (1 - share))
         take_step()
-        if (recipe.steps - 1 - done) % max(1, recipe.steps // REPORTS) == 0:
+        if (done + 1) * REPORTS % recipe.steps < REPORTS:
             psnr = validation_psnr(network, pictures.validation, recipe.qualities)
             seconds = time.monotonic() - started
             print(f"  step {done + 1}: {psnr:.3f} dB on validation, {seconds:.0f} s", flush=True)

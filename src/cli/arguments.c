@@ -72,7 +72,7 @@ static bool check_command(const parser *self)
     const settings *given = self->to;
     const command *chosen = &commands[given->command];
     const option *misplaced = self->misplaced[given->command];
-    if (given->help || given->version || given->list_devices)
+    if (given->help || given->version || given->list_devices || given->list_models)
         return true;
     if (misplaced)
         return FAIL_USAGE(self->error, "--%s does not apply to %s", misplaced->name,

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/hardware.h"
+#include "cli/models.h"
 #include "cli/options.h"
 #include "cli/signals.h"
 
@@ -16,6 +17,8 @@ static int run(settings *given)
         printf("srcnn %s\n", srcnn_version());
     else if (given->list_devices)
         list_devices();
+    else if (given->list_models)
+        list_models();
     else
         return commands[given->command].run(given);
     return EXIT_SUCCESS;

@@ -1,11 +1,26 @@
 #include "cli/models.h"
 
+#include "base/numbers.h"
+#include "cli/console.h"
 #include "io/input.h"
 
 #include <errno.h>
 #include <string.h>
 
 static const size_t LARGEST_MODEL_FILE = 256000000;
+
+typedef struct family {
+    const char *name, *jpeg_name;
+    int break_even; /* measured on the validation pictures: see docs/models.md */
+    const char *summary;
+} family;
+
+static const family families[] = {
+    {"srcnn", "srcnn-jpeg", 86, "the default: SRCNN's three layers, 9-1-5"},
+    {"fast", "fast-jpeg", 88, "seven small layers: less work, and sharper"},
+    {"best", "best-jpeg", 91, "12 or 17 layers of 64 channels: the sharpest"},
+    {"bicubic", NULL, 0, "no network"},
+};
 
 static bool is_builtin(const char *name)
 {
@@ -20,7 +35,8 @@ static srcnn_model *read_model_file(const char *path, srcnn_error *error)
     FILE *file = fopen(path, "rb");
     if (!file) {
         if (errno == ENOENT && !strpbrk(path, "./"))
-            error_set(error, SRCNN_ERROR_ARGUMENT, "neither a built-in model nor a file");
+            error_set(error, SRCNN_ERROR_ARGUMENT,
+                      "neither a built-in model nor a file; --list-models names them");
         else
             fail_errno(error, "cannot open");
         return NULL;
@@ -41,4 +57,64 @@ srcnn_model *load_model(const char *name_or_path, srcnn_error *error)
     if (!model)
         error_set(error, error->status, "model %.200s: %s", name_or_path, error->message);
     return model;
+}
+
+bool model_pair_load(model_pair *self, const char *name_or_path, denoising denoise,
+                     srcnn_error *error)
+{
+    *self = (model_pair){name_or_path, denoise, .clean = load_model(name_or_path, error)};
+    if (!self->clean || denoise == DENOISE_OFF)
+        return self->clean != NULL;
+    for (const family *known = families; known < families + COUNT_OF(families); known++) {
+        if (known->jpeg_name && strcmp(known->name, name_or_path) == 0) {
+            self->break_even = known->break_even;
+            self->for_jpeg = load_model(known->jpeg_name, error);
+            return self->for_jpeg != NULL;
+        }
+    }
+    return denoise == DENOISE_AUTO ||
+           FAIL(error, SRCNN_ERROR_ARGUMENT,
+                "--denoise on needs srcnn, fast or best; other models have no variant for JPEG");
+}
+
+void model_pair_free(model_pair *self)
+{
+    srcnn_model_free(self->clean);
+    srcnn_model_free(self->for_jpeg);
+}
+
+const srcnn_model *model_pair_choose(const model_pair *self, int jpeg_quality)
+{
+    bool damaged = jpeg_quality > 0 && jpeg_quality <= self->break_even;
+    return self->for_jpeg && (damaged || self->denoise == DENOISE_ON) ? self->for_jpeg
+                                                                      : self->clean;
+}
+
+void model_pair_explain(const model_pair *self, const char *file, int jpeg_quality)
+{
+    const char *variant = model_pair_choose(self, jpeg_quality) == self->for_jpeg ? "-jpeg" : "";
+    if (self->denoise != DENOISE_AUTO)
+        say("%s: model %s%s, as --denoise is %s", file, self->name, variant,
+            *variant ? "on" : "off");
+    else if (!self->for_jpeg)
+        say("%s: model %s, which has no variant for JPEG", file, self->name);
+    else if (jpeg_quality == 0)
+        say("%s: model %s, as the source is neither JPEG nor lossy WebP", file, self->name);
+    else
+        say("%s: model %s%s, as the source has JPEG quality %d, and the variant helps up to %d",
+            file, self->name, variant, jpeg_quality, self->break_even);
+}
+
+void list_models(void)
+{
+    puts("model    multiply-adds x2, x3, x4");
+    for (const family *known = families; known < families + COUNT_OF(families); known++) {
+        srcnn_model *model = srcnn_model_builtin(known->name, NULL);
+        if (model)
+            printf("%-8s %8.0f%8.0f%8.0f  %s\n", known->name, srcnn_model_cost(model, 2),
+                   srcnn_model_cost(model, 3), srcnn_model_cost(model, 4), known->summary);
+        srcnn_model_free(model);
+    }
+    puts("Costs are for each result pixel. Each network has a variant for JPEG sources: see "
+         "--denoise.");
 }

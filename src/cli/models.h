@@ -1,6 +1,27 @@
+/* Models by name, and the choice between a model and its variant for JPEG sources. */
 #pragma once
 
-#include "base/error.h"
+#include "cli/settings.h"
+
+typedef struct model_pair {
+    const char *name;
+    denoising denoise;
+    srcnn_model *clean, *for_jpeg; /* the second is NULL if there is none, or it is not wanted */
+    int break_even;                /* the highest JPEG quality at which the second does better */
+} model_pair;
 
 /* A built-in model, or else a model file. An unknown name is an ARGUMENT error. */
 srcnn_model *load_model(const char *name_or_path, srcnn_error *error);
+
+/* Free the pair even if this fails. */
+bool model_pair_load(model_pair *self, const char *name_or_path, denoising denoise,
+                     srcnn_error *error);
+void model_pair_free(model_pair *self);
+
+/* `jpeg_quality` is 0 for a source that has none. */
+const srcnn_model *model_pair_choose(const model_pair *self, int jpeg_quality);
+
+/* Says which that is for a file, and why. */
+void model_pair_explain(const model_pair *self, const char *file, int jpeg_quality);
+
+void list_models(void);

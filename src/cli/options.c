@@ -108,6 +108,16 @@ static bool set_shard(const option *self, const char *value, settings *to, srcnn
     return true;
 }
 
+static bool set_denoise(const option *self, const char *value, settings *to, srcnn_error *error)
+{
+    static const char *const words[] = {
+        [DENOISE_AUTO] = "auto", [DENOISE_ON] = "on", [DENOISE_OFF] = "off"};
+    for (to->denoise = 0; to->denoise < COUNT_OF(words); to->denoise++)
+        if (strcmp(value, words[to->denoise]) == 0)
+            return true;
+    return FAIL_USAGE(error, "--%s takes auto, on or off, not \"%s\"", self->name, value);
+}
+
 static bool add_model(const option *self, const char *value, settings *to, srcnn_error *error)
 {
     if (to->model_count == MAX_MODELS)
@@ -132,8 +142,11 @@ const option options[] = {
     {"width", 0, "N", U | B, "the result's width; with --height, fit inside both",
      INTEGER(width, 1, SRCNN_MAX_SIDE)},
     {"height", 0, "N", U | B, "the result's height", INTEGER(height, 1, SRCNN_MAX_SIDE)},
-    {"model", 'm', "NAME|FILE", U | B, "srcnn (default), bicubic, or a model file",
+    {"model", 'm', "NAME|FILE", U | B, "srcnn (default), fast, best, bicubic, or a model file",
      .set = add_model},
+    {"denoise", 0, "WHEN", U, "auto (default), on or off: use the model's variant for JPEG",
+     .set = set_denoise},
+    {"list-models", 0, NULL, ALL, "list the built-in models", FLAG(list_models)},
     {"wrap", 0, NULL, U, "treat the picture as a repeating texture", FLAG(wrap)},
 
     HEADING("Output"),

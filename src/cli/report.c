@@ -44,6 +44,7 @@ static bool print_json(const report *self, const job *ended, const outcome *resu
             json_add_number(line, "height", done ? (double)result->height : NAN, 0) &&
             (result->frames == 0 || json_add_number(line, "frames", (double)result->frames, 0)) &&
             json_add_text(line, "model", last_model(self->given)) &&
+            json_add(line, "denoised", cJSON_CreateBool(result->denoised)) &&
             json_add_text(line, "backend", srcnn_backend_name(self->engine->backend)) &&
             json_add_number(line, "seconds", result->seconds, 4));
 }

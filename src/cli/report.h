@@ -12,7 +12,8 @@ typedef struct outcome {
     const char *culprit; /* the file that the error is about, if that is not the input */
     losses lost;
     int width, height; /* of the result, once known */
-    long frames;       /* of a video */
+    bool denoised;
+    long frames; /* of a video */
     double seconds, decoding, encoding;
 } outcome;
 

@@ -9,6 +9,8 @@ enum { MAX_MODELS = 16 };
 
 typedef enum command_id { UPSCALE, BENCH, COMMAND_COUNT } command_id;
 
+typedef enum denoising { DENOISE_AUTO, DENOISE_ON, DENOISE_OFF } denoising;
+
 typedef struct settings {
     command_id command;
     const char **inputs;
@@ -25,6 +27,7 @@ typedef struct settings {
 
     const char *models[MAX_MODELS]; /* upscaling takes the last */
     int model_count;
+    denoising denoise;
     double scale;      /* 0: the model's */
     int width, height; /* 0: not given */
 
@@ -33,7 +36,7 @@ typedef struct settings {
     int threads, tile;
 
     bool json, verbose, quiet;
-    bool help, version, list_devices;
+    bool help, version, list_devices, list_models;
 } settings;
 
 static inline const char *last_model(const settings *given)

@@ -92,7 +92,7 @@ static bool write_result(still *self, FILE *to, outcome *result)
     result->width = self->shape.width;
     result->height = self->shape.height;
     srcnn_request request = {.size = sizeof request,
-                             .model = run->model,
+                             .model = task_choose_model(self->owner, self->source.jpeg_quality),
                              .source = self->source.image,
                              .width = self->shape.width,
                              .height = self->shape.height,

@@ -80,6 +80,16 @@ void task_advance(task *self, double share)
     progress_advance(&self->run->news->bar, share);
 }
 
+const srcnn_model *task_choose_model(task *self, int jpeg_quality)
+{
+    const model_pair *models = self->run->models;
+    if (self->run->given->verbose)
+        model_pair_explain(models, self->run->list->jobs[self->index].input, jpeg_quality);
+    const srcnn_model *chosen = model_pair_choose(models, jpeg_quality);
+    self->result.denoised = chosen != models->clean;
+    return chosen;
+}
+
 void task_run(task *self)
 {
     const job *files = &self->run->list->jobs[self->index];

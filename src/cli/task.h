@@ -2,13 +2,14 @@
 #pragma once
 
 #include "cli/feed.h"
+#include "cli/models.h"
 #include "cli/report.h"
 
 /* What all workers share. */
 typedef struct batch {
     const settings *given;
     const job_list *list;
-    const srcnn_model *model;
+    const model_pair *models;
     srcnn_upscaler *upscaler;
     report *news;
     int threads_each; /* that a job may start for itself */
@@ -27,6 +28,9 @@ void task_run(task *self);
 
 /* Counts a share of the job as done. */
 void task_advance(task *self, double share);
+
+/* The model for the job's source. */
+const srcnn_model *task_choose_model(task *self, int jpeg_quality);
 
 /* Each reads its kind of input, and writes the enlargement to `to`. */
 bool upscale_still(task *owner, const input_file *from, const codec *format, FILE *to);

@@ -26,14 +26,14 @@ static void take_jobs(pipeline *line, void *context)
     feed_free(&bands);
 }
 
-static int run_jobs(const settings *given, const job_list *list, const srcnn_model *model)
+static int run_jobs(const settings *given, const job_list *list, const model_pair *models)
 {
     srcnn_error error;
     report news;
     int workers = list->count < (size_t)given->threads ? (int)list->count : given->threads;
-    batch run = {given, list,
-                 model, open_upscaler(given, &error),
-                 &news, given->threads / max_int(workers, 1)};
+    batch run = {given,  list,
+                 models, open_upscaler(given, &error),
+                 &news,  given->threads / max_int(workers, 1)};
     if (!run.upscaler)
         return give_up(&error);
 
@@ -47,16 +47,14 @@ static int run_jobs(const settings *given, const job_list *list, const srcnn_mod
 int upscale_command(settings *given)
 {
     srcnn_error error;
-    srcnn_model *model = load_model(last_model(given), &error);
-    if (!model)
-        return give_up(&error);
-    if (given->scale == 0)
-        given->scale = srcnn_model_scale(model);
-
+    model_pair models;
     job_list list = {0};
-    int status =
-        job_list_make(&list, given, &error) ? run_jobs(given, &list, model) : give_up(&error);
+    bool ready = model_pair_load(&models, last_model(given), given->denoise, &error);
+    if (ready && given->scale == 0)
+        given->scale = srcnn_model_scale(models.clean);
+    ready = ready && job_list_make(&list, given, &error);
+    int status = ready ? run_jobs(given, &list, &models) : give_up(&error);
     job_list_free(&list);
-    srcnn_model_free(model);
+    model_pair_free(&models);
     return status;
 }

@@ -137,7 +137,7 @@ bool upscale_video(task *owner, const input_file *from, FILE *to)
     widen_pipe(from->file);
     widen_pipe(to);
     bool done = plan_result(&self, &owner->result) &&
-                frame_recipe_prepare(&self.recipe, run->model, error) &&
+                frame_recipe_prepare(&self.recipe, task_choose_model(owner, 0), error) &&
                 y4m_write_header(to, &self.recipe.to, error) && run_lanes(&self, error);
     owner->result.frames = self.frames_written;
     frame_recipe_free(&self.recipe);

@@ -16,7 +16,7 @@ typedef struct picture {
     const codec *format;
     metadata meta;
     bool lossy;
-    int jpeg_quality; /* as its quantisation table suggests; 0 if it has none */
+    int jpeg_quality; /* as its quantisation suggests, for lossy WebP too; 0 if not known */
 } picture;
 
 /* Changes a pixel of MAX_PICTURE_CHANNELS floats. */

@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const builtin_names[] = {"srcnn", "bicubic"};
+static const char *const builtin_names[] = {"srcnn",      "fast",      "best",     "bicubic",
+                                            "srcnn-jpeg", "fast-jpeg", "best-jpeg"};
 static const int builtin_scales[MAX_NATIVE_SCALES] = {2, 3, 4};
 
 const char *srcnn_model_builtin_name(int index)
@@ -75,6 +76,14 @@ srcnn_model *srcnn_model_for_levels(const srcnn_model *model, double black, doub
 int srcnn_model_scale(const srcnn_model *model)
 {
     return model->network_count > 0 ? model->networks[0].scale : builtin_scales[0];
+}
+
+double srcnn_model_cost(const srcnn_model *model, int scale)
+{
+    for (const network *net = model->networks; net < model->networks + model->network_count; net++)
+        if (net->scale == scale)
+            return network_multiply_adds(net) / (network_cell(net) * network_cell(net));
+    return 0;
 }
 
 void srcnn_model_free(srcnn_model *model)

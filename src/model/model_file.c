@@ -36,10 +36,11 @@ static bool read_scale(const safetensors *file, int *scale, srcnn_error *error)
 
 static bool read_metadata(network *self, const safetensors *file, bool *studio, srcnn_error *error)
 {
-    enum { BICUBIC, SHUFFLE };
+    enum { BICUBIC, SHUFFLE, SUBPIXEL };
     enum { FULL, STUDIO };
     static const char *const formats[] = {"srcnn/1", NULL};
-    static const char *const upsamples[] = {[BICUBIC] = "bicubic", [SHUFFLE] = "shuffle", NULL};
+    static const char *const upsamples[] = {
+        [BICUBIC] = "bicubic", [SHUFFLE] = "shuffle", [SUBPIXEL] = "subpixel", NULL};
     static const char *const lumas[] = {[FULL] = "full", [STUDIO] = "studio", NULL};
     int format, upsample, luma;
     if (!read_choice(file, "format", formats, &format, error) ||

@@ -74,6 +74,19 @@ def exiftool(tool):
     return lambda *arguments: subprocess.check_output([program, "-q", *map(str, arguments)])
 
 
+@pytest.fixture(scope="session")
+def torch_python():
+    """Runs the Python that SRCNN_TORCH_PYTHON names, which has what docs/training.md lists."""
+    program = os.environ.get("SRCNN_TORCH_PYTHON") or unavailable("SRCNN_TORCH_PYTHON")
+
+    def run(*arguments, status=0):
+        done = subprocess.run([program, *map(str, arguments)], capture_output=True, text=True)
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run
+
+
 @functools.cache
 def missing_opengl(backend):
     options = ["-o", "-", "-m", "bicubic", "-s", 1, "--backend", backend]

@@ -29,7 +29,9 @@ OTHERS_MODELS = [
     *(f"published/dong-{shape}-x{scale}" for shape in (915, 955) for scale in (2, 3, 4)),
     *(f"trials/weights/{name}" for name in ("16x4-x2", "16x4-x3", "48x16-x3", "915-x3")),
 ]
-BUILT_IN = sorted(path.stem for path in (ROOT / "models").glob("*.safetensors"))
+BUILT_IN = sorted(
+    path.stem for path in (ROOT / "models").glob("*.safetensors") if "jpeg" not in path.stem
+)
 SIZES = [(1, 1), (1, 300), (300, 1), (97, 61)]
 
 
@@ -67,6 +69,12 @@ def test_odd_models(backend, name):
         source = save("a.png", photo(*size))
         expected = assert_matches_reference_engine(backend, source, "-m", odd_model(name))
     assert np.mean((expected > 0) & (expected < 255)) > 0.5
+
+
+def test_a_model_that_yields_luma_in_cells(backend):
+    tensors = random_tensors((5, 3), (19, 9))
+    model = write_safetensors("m", tensors, model_metadata(3, "subpixel", "studio"))
+    assert_matches_reference_engine(backend, save("a.png", photo(37, 21)), "-m", model)
 
 
 @pytest.mark.parametrize("kernel", ["portable", "avx2", "avx512"])

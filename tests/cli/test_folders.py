@@ -75,7 +75,7 @@ def test_a_messy_tree():
     assert lines["in/a.jpg"] | {"seconds": 0} == {
         **{"input": "in/a.jpg", "output": "out/a.jpg", "status": "ok", "error": None},
         **{"warnings": [], "width": 24, "height": 16, "model": "srcnn", "backend": "cpu"},
-        "seconds": 0,
+        **{"denoised": True, "seconds": 0},
     }
     assert lines["in/corrupt.jpg"]["status"] == "failed"
     assert "cut off" in lines["in/corrupt.jpg"]["error"]

@@ -7,9 +7,11 @@ from support import pixels, save, srcnn, upscale
 pytestmark = pytest.mark.slow
 
 FLOORS = {
-    ("srcnn", "set5"): (36.58, 32.60, 30.33),
-    ("srcnn", "set14"): (32.42, 29.20, 27.38),
+    "srcnn": (36.58, 32.60, 30.33),
+    "fast": (37.00, 33.16, 30.71),
+    "best": (37.55, 33.80, 31.50),
 }
+SET14_FLOORS = (32.42, 29.20, 27.38)
 
 
 def score(shared, reference, folder, test_set, scale, *options):
@@ -27,10 +29,16 @@ def test_the_papers_weights_reproduce_the_paper(shared, reference, tmp_path, sha
 
 
 @pytest.mark.parametrize("scale", [2, 3, 4])
-@pytest.mark.parametrize(("model", "test_set"), FLOORS)
-def test_built_in_scores(shared, reference, tmp_path, model, test_set, scale):
-    found = score(shared, reference, tmp_path, test_set, scale, "--cpu", "-m", model)
-    assert found >= FLOORS[model, test_set][scale - 2]
+@pytest.mark.parametrize("model", FLOORS)
+def test_set5_scores(shared, reference, tmp_path, model, scale):
+    found = score(shared, reference, tmp_path, "set5", scale, "--cpu", "-m", model)
+    assert found >= FLOORS[model][scale - 2]
+
+
+@pytest.mark.parametrize("scale", [2, 3, 4])
+def test_set14_ranks_the_models_alike(shared, reference, tmp_path, scale):
+    found = [score(shared, reference, tmp_path, "set14", scale, "--cpu", "-m", m) for m in FLOORS]
+    assert SET14_FLOORS[scale - 2] <= found[0] < found[1] < found[2]
 
 
 def test_engines_score_alike(shared, reference, tmp_path, gl_backend):
@@ -40,9 +48,10 @@ def test_engines_score_alike(shared, reference, tmp_path, gl_backend):
 
 
 @pytest.mark.parametrize("scale", [2, 3, 4])
-def test_a_flat_picture_keeps_its_level(scale):
+@pytest.mark.parametrize("model", [*FLOORS, *(f"{name}-jpeg" for name in FLOORS)])
+def test_a_flat_picture_keeps_its_level(model, scale):
     sources = [save(f"{level}.png", np.full((2, 3), level)) for level in range(256)]
-    srcnn(*sources, "-o", "out", "-s", scale, "--cpu")
+    srcnn(*sources, "-o", "out", "-s", scale, "-m", model, "--cpu")
     for level in range(256):
         assert (pixels(f"out/{level}.png") == level).all()
 

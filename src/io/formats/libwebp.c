@@ -2,6 +2,7 @@
 #include "io/exif.h"
 #include "io/formats/webp_file.h"
 
+#include <string.h>
 #include <webp/decode.h>
 #include <webp/demux.h>
 #include <webp/encode.h>
@@ -30,6 +31,19 @@ static bool read_metadata(const WebPDemuxer *parts, metadata *meta, srcnn_error 
            buffer_append(&meta->xmp, xmp.bytes, xmp.size, error);
 }
 
+/* A frame's chunks are its alpha, perhaps, and then its colours. */
+static int quality_of(WebPData frame)
+{
+    enum { CHUNK_HEAD = 8 };
+    for (size_t at = 0; at + CHUNK_HEAD <= frame.size;) {
+        size_t size = load_le(frame.bytes + at + 4, 4);
+        if (memcmp(frame.bytes + at, "VP8 ", 4) == 0)
+            return vp8_jpeg_quality(frame.bytes + at + CHUNK_HEAD, frame.size - at - CHUNK_HEAD);
+        at += CHUNK_HEAD + size + size % 2;
+    }
+    return 0;
+}
+
 /* A still picture is a single frame. The first of an animation lies on a clear canvas. */
 static bool read_frame(decoding *job, const WebPDemuxer *parts, const WebPIterator *frame,
                        srcnn_error *error)
@@ -44,6 +58,7 @@ static bool read_frame(decoding *job, const WebPDemuxer *parts, const WebPIterat
     if (frame->num_frames > 1)
         note_first_only(job, "frames");
     job->result->lossy = features.format == 1;
+    job->result->jpeg_quality = job->result->lossy ? quality_of(*coded) : 0;
     bool alpha = frame->has_alpha || features.width < width || features.height < height;
     if (!decoding_allocate(job, width, height, alpha ? 4 : 3, SRCNN_U8, error))
         return false;

@@ -6,3 +6,6 @@ bool libwebp_read(decoding *job, srcnn_error *error);
 
 /* Quality 100 is lossless. */
 bool libwebp_write(encoding *job, srcnn_error *error);
+
+/* The JPEG quality that harms a picture as much as this lossy frame's quantisers do. */
+int vp8_jpeg_quality(const uint8_t *frame, size_t size);
