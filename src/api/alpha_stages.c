@@ -136,37 +136,40 @@ stage *alpha_stage(chain *owner, stage *input)
     return (stage *)row_stage_add(owner, input, 1, alpha_row);
 }
 
-/* The pixel of the original that a pixel of the stage lies in, moved by `offset`. */
-static int original_of(axis along, int position, int offset, int size)
+typedef struct flanks {
+    int before, after;
+} flanks;
+
+/* The original's pixels on either side of one of the stage's: the same, where their centres meet.
+ */
+static flanks flanks_of(axis along, int position, int size)
 {
-    return clamp_int((int)(along.origin + (position + 0.5) * along.step) + offset, 0, size - 1);
+    const double slack = 1e-6;
+    double centre = along.origin + (position + 0.5) * along.step - 0.5;
+    return (flanks){clamp_int((int)floor(centre + slack), 0, size - 1),
+                    clamp_int((int)ceil(centre - slack), 0, size - 1)};
 }
 
 static span settle_needs(const row_stage *self, int input, span rows)
 {
     int height = self->base.inputs[input].from->picture.height;
-    int first = original_of(self->down, rows.first, -1, height);
-    int last = original_of(self->down, rows.first + rows.count - 1, 1, height);
+    int first = flanks_of(self->down, rows.first, height).before;
+    int last = flanks_of(self->down, rows.first + rows.count - 1, height).after;
     return input == 0 ? rows : (span){first, last - first + 1};
 }
 
 static void settle_row(const row_stage *self, int y, float *row, float *spare)
 {
     const srcnn_image *original = &self->base.inputs[1].from->picture;
-    size_t width = (size_t)original->width;
-    float *sums = spare;
-    for (int i = 0; i < 3; i++)
-        row_stage_load(self, 1, original_of(self->down, y, i - 1, original->height),
-                       spare + i * width);
-    for (size_t x = 0; x < width; x++)
-        sums[x] += spare[width + x] + spare[2 * width + x];
-
+    flanks rows = flanks_of(self->down, y, original->height);
+    float *above = spare, *below = spare + original->width;
+    row_stage_load(self, 1, rows.before, above);
+    row_stage_load(self, 1, rows.after, below);
     row_stage_load(self, 0, y, row);
     for (int x = 0; x < self->base.picture.width; x++) {
-        int at = original_of(self->across, x, 0, original->width);
-        float sum =
-            sums[max_int(at - 1, 0)] + sums[at] + sums[min_int(at + 1, original->width - 1)];
-        row[x] = sum == 0 ? 0 : sum == 9 ? 1 : row[x];
+        flanks at = flanks_of(self->across, x, original->width);
+        float sum = above[at.before] + above[at.after] + below[at.before] + below[at.after];
+        row[x] = sum == 0 ? 0 : sum == 4 ? 1 : row[x];
     }
 }
 

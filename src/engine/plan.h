@@ -10,7 +10,7 @@
 
 typedef struct tile_limits {
     int width, height; /* in result pixels */
-    int wanted_count;  /* tiles are flattened, within reason, to give this many threads work */
+    int wanted_count;  /* tiles are flattened, within reason, to make this many */
 } tile_limits;
 
 typedef struct plan {

@@ -16,6 +16,15 @@ def test_hidden_colour_never_shows(size):
     assert difference(result, upscale(save("a.png", disc(hidden=(9, 9, 255))), size)) == 0
 
 
+@pytest.mark.parametrize("model", ["srcnn", "fast", "best"])
+def test_a_hard_edged_sprite_gets_no_holes_and_no_halo(model):
+    square = np.pad(np.full((6, 6), 255), 6)
+    alpha = upscale(save("a.png", np.dstack([square, square])), "-s", 3, "-m", model)[..., 1]
+    assert (alpha[19:35, 19:35] == 255).all()
+    alpha[17:37, 17:37] = 0
+    assert not alpha.any()
+
+
 def test_every_engine_does_alpha(backend):
     source = save("a.png", np.dstack([photo(32, 32), disc()[..., 3]]))
     assert difference(upscale(source, "--backend", backend), upscale(source)) <= 1

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SLOTS = 2 };
+enum { SLOTS = TILES_IN_FLIGHT };
 enum { STARTED, UPLOADED, DRAWN, DOWNLOADED, STAMP_COUNT };
 
 /* A tile in flight. */

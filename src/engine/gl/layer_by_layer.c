@@ -5,8 +5,8 @@
 #include <math.h>
 
 enum {
-    ROWS = 4, /* of pixels for each thread */
-    MOST_TARGETS = 4,
+    ROWS = 8, /* of pixels for each thread */
+    MOST_TARGETS = 2,
     GROUP_WIDTH = 32,
     GROUP_HEIGHT = 4 * ROWS,
 };
@@ -49,7 +49,7 @@ static tile_limits limits_for(const network *net, const gl_context *context)
     int fitting = (int)sqrt(most_bytes / pixel_size) - 2 * plan_margin(net) * net->scale / cell;
     int quick = (int)fmin(sqrt(most_multiply_adds / network_multiply_adds(net)), 4096);
     int side = min_int(fitting, quick) * cell;
-    return (tile_limits){side, side, .wanted_count = 1};
+    return (tile_limits){side, side, .wanted_count = TILES_IN_FLIGHT};
 }
 
 static bool load(compute_program *self, const technique *owner, const network *net,

@@ -58,7 +58,8 @@ static bool load(compute_program *self, const technique *owner, const network *n
 
     /* Whole groups, and as many as a slow laptop's GPU finishes well inside its watchdog's time. */
     int rows = owner->context->storage_block_size >= 1 << 27 ? 36 : 6;
-    self->base.limits = (tile_limits){128 * SIDE - LAST_LOSS, rows * SIDE - LAST_LOSS, 1};
+    self->base.limits =
+        (tile_limits){128 * SIDE - LAST_LOSS, rows * SIDE - LAST_LOSS, TILES_IN_FLIGHT};
     self->finish_bias = net->layers[2].biases[0];
     recipe_define(&self->finish, "GROUP", GROUP);
 
