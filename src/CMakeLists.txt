@@ -23,12 +23,6 @@ endfunction()
 # ---- The library ----
 
 sources_in(library base image model engine engine/reference engine/cpu engine/gl api)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    set_source_files_properties(engine/cpu/kernel_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
-    set_source_files_properties(engine/cpu/kernel_avx512.c PROPERTIES COMPILE_OPTIONS -mavx512f)
-else()
-    list(FILTER library EXCLUDE REGEX "kernel_avx")
-endif()
 add_library(srcnn_library STATIC ${library})
 embed(embedded_shaders shaders/*)
 embed(embedded_models models/*.safetensors)

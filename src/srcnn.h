@@ -128,6 +128,7 @@ typedef struct srcnn_options {
     bool use_device;                      /* take `device`, not the first that is hardware */
     int device;                           /* an index for srcnn_describe_device() */
     const srcnn_gl_provider *gl_provider; /* tried before the library's own EGL contexts */
+    const char *cache_folder;             /* an existing one, for compiled shaders */
 } srcnn_options;
 
 /* The cores that this process may use, within its affinity mask and CPU quota. */

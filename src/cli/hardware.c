@@ -1,20 +1,27 @@
 #include "cli/hardware.h"
 
+#include "cli/cache_folder.h"
 #include "cli/console.h"
 #include "cli/window.h"
 
+#include <stdlib.h>
+
 srcnn_upscaler *open_upscaler(const settings *given, srcnn_error *error)
 {
+    bool wanted_cpu =
+        given->backend == SRCNN_BACKEND_CPU || given->backend == SRCNN_BACKEND_REFERENCE;
+    char *cache = wanted_cpu ? NULL : cache_folder();
     srcnn_options options = {.size = sizeof options,
                              .backend = given->backend,
                              .threads = given->threads,
                              .tile = given->tile,
                              .use_device = given->device >= 0,
                              .device = given->device,
-                             .gl_provider = hidden_window()};
+                             .gl_provider = hidden_window(),
+                             .cache_folder = cache};
     srcnn_upscaler *upscaler = srcnn_open(&options, error);
+    free(cache);
     if (!upscaler) {
-        bool wanted_cpu = given->backend == SRCNN_BACKEND_CPU;
         if (error->status == SRCNN_ERROR_UNAVAILABLE && !wanted_cpu)
             error_set(error, error->status, "%s; see --list-devices, or use --cpu", error->message);
         return NULL;

@@ -14,9 +14,19 @@ struct pipeline {
     size_t bytes_in_flight;
     unsigned tickets_given, ticket_called; /* so that small pictures cannot starve a large one */
 
-    void (*work)(pipeline *line, void *context);
-    void *context;
+    const pipeline_plan *plan;
+    bool opened;
+    srcnn_upscaler *upscaler;
 };
+
+srcnn_upscaler *pipeline_upscaler(pipeline *self)
+{
+    pthread_mutex_lock(&self->lock);
+    while (!self->opened)
+        pthread_cond_wait(&self->order_served, &self->lock);
+    pthread_mutex_unlock(&self->lock);
+    return self->upscaler;
+}
 
 void pipeline_place(pipeline *self, order *placed)
 {
@@ -64,7 +74,7 @@ void pipeline_release(pipeline *self, size_t bytes)
 static void *run_worker(void *context)
 {
     pipeline *self = context;
-    self->work(self, self->context);
+    self->plan->work(self, self->plan->context);
     pthread_mutex_lock(&self->lock);
     self->working--;
     pthread_cond_signal(&self->order_came);
@@ -90,28 +100,32 @@ static void serve(pipeline *self)
     }
 }
 
-bool pipeline_run(int count, void (*work)(pipeline *line, void *context), void *context,
-                  srcnn_error *error)
+bool pipeline_run(const pipeline_plan *plan, srcnn_error *error)
 {
-    pthread_t *threads = allocate((size_t)count, sizeof *threads, error);
+    pthread_t *threads = allocate((size_t)plan->workers, sizeof *threads, error);
     if (!threads)
         return false;
     pipeline self = {.lock = PTHREAD_MUTEX_INITIALIZER,
                      .order_came = PTHREAD_COND_INITIALIZER,
                      .order_served = PTHREAD_COND_INITIALIZER,
                      .room_freed = PTHREAD_COND_INITIALIZER,
-                     .work = work,
-                     .context = context};
-    pthread_mutex_lock(&self.lock);
+                     .plan = plan};
     int started = 0, code = 0; /* fewer workers than we wanted will do */
-    while (started < count && !(code = pthread_create(&threads[started], NULL, run_worker, &self)))
+    while (started < plan->workers &&
+           !(code = pthread_create(&threads[started], NULL, run_worker, &self)))
         started++;
-    self.working = started;
+    self.upscaler = plan->open(plan->context, error);
+
+    pthread_mutex_lock(&self.lock);
+    self.opened = true;
+    self.working += started;
+    pthread_cond_broadcast(&self.order_served);
     serve(&self);
     pthread_mutex_unlock(&self.lock);
     for (int i = 0; i < started; i++)
         pthread_join(threads[i], NULL);
     free(threads);
-    return started > 0 || count == 0 ||
-           FAIL(error, SRCNN_ERROR_MEMORY, "cannot start a thread: %s", strerror(code));
+    return self.upscaler &&
+           (started > 0 || code == 0 ||
+            FAIL(error, SRCNN_ERROR_MEMORY, "cannot start a thread: %s", strerror(code)));
 }

@@ -6,9 +6,18 @@
 
 typedef struct pipeline pipeline;
 
-/* Runs `work` on `count` new threads, and serves their orders until all have returned. */
-bool pipeline_run(int count, void (*work)(pipeline *line, void *context), void *context,
-                  srcnn_error *error);
+typedef struct pipeline_plan {
+    int workers;
+    void (*work)(pipeline *line, void *context);
+    srcnn_upscaler *(*open)(void *context, srcnn_error *error); /* while the workers start */
+    void *context;
+} pipeline_plan;
+
+/* Runs `work` on new threads, and serves their orders until all have returned. */
+bool pipeline_run(const pipeline_plan *plan, srcnn_error *error);
+
+/* Waits for the upscaler. If it could not be opened, returns NULL, and pipeline_run() will fail. */
+srcnn_upscaler *pipeline_upscaler(pipeline *self);
 
 typedef struct order {
     srcnn_stream *stream;

@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-void report_start(report *self, const settings *given, const srcnn_info *engine, size_t job_count)
+void report_start(report *self, const settings *given, size_t job_count)
 {
-    *self = (report){.given = given, .engine = engine, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *self = (report){.given = given, .lock = PTHREAD_MUTEX_INITIALIZER};
     progress_start(&self->bar, job_count, !given->quiet);
 }
 

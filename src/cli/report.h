@@ -28,7 +28,8 @@ typedef struct report {
     double decoding, encoding, megapixels;
 } report;
 
-void report_start(report *self, const settings *given, const srcnn_info *engine, size_t job_count);
+/* `engine` must be set before any job is reported. */
+void report_start(report *self, const settings *given, size_t job_count);
 void report_job(report *self, const job *ended, const outcome *result);
 
 /* Returns whether all went well. */

@@ -106,8 +106,9 @@ static bool write_result(still *self, FILE *to, outcome *result)
                         .next_band = next_band,
                         .context = self};
 
+    srcnn_upscaler *upscaler = pipeline_upscaler(self->owner->bands->line);
     double start = clock_seconds();
-    bool written = feed_start(self->owner->bands, run->upscaler, &request, self->shape.sample,
+    bool written = feed_start(self->owner->bands, upscaler, &request, self->shape.sample,
                               (int64_t)self->owner->index, &result->error) &&
                    self->format->write(&writing, &result->error);
     result->encoding += clock_seconds() - start;

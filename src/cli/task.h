@@ -10,7 +10,6 @@ typedef struct batch {
     const settings *given;
     const job_list *list;
     const model_pair *models;
-    srcnn_upscaler *upscaler;
     report *news;
     int threads_each; /* that a job may start for itself */
 } batch;

@@ -9,39 +9,48 @@
 #include <stdlib.h>
 
 typedef struct job_queue {
-    const batch *run;
+    batch run;
     atomic_size_t next;
+    srcnn_upscaler *upscaler;
 } job_queue;
 
 static void take_jobs(pipeline *line, void *context)
 {
     job_queue *queue = context;
-    const batch *run = queue->run;
+    const batch *run = &queue->run;
     feed bands = {.line = line};
     for (size_t index = queue->next++; index < run->list->count; index = queue->next++) {
         task current = {.run = run, .index = index, .bands = &bands};
         task_run(&current);
+        if (!pipeline_upscaler(line))
+            break;
         report_job(run->news, &run->list->jobs[index], &current.result);
     }
     feed_free(&bands);
+}
+
+static srcnn_upscaler *open_engine(void *context, srcnn_error *error)
+{
+    job_queue *queue = context;
+    queue->upscaler = open_upscaler(queue->run.given, error);
+    if (queue->upscaler)
+        queue->run.news->engine = srcnn_get_info(queue->upscaler);
+    return queue->upscaler;
 }
 
 static int run_jobs(const settings *given, const job_list *list, const model_pair *models)
 {
     srcnn_error error;
     report news;
+    report_start(&news, given, list->count);
     int workers = list->count < (size_t)given->threads ? (int)list->count : given->threads;
-    batch run = {given,  list,
-                 models, open_upscaler(given, &error),
-                 &news,  given->threads / max_int(workers, 1)};
-    if (!run.upscaler)
-        return give_up(&error);
-
-    report_start(&news, given, srcnn_get_info(run.upscaler), list->count);
-    bool ran = pipeline_run(workers, take_jobs, &(job_queue){.run = &run}, &error);
-    bool all_done = report_finish(&news);
-    srcnn_close(run.upscaler);
-    return !ran ? give_up(&error) : all_done ? EXIT_SUCCESS : EXIT_FAILURE;
+    job_queue queue = {.run = {given, list, models, &news, given->threads / max_int(workers, 1)}};
+    int status = !pipeline_run(&(pipeline_plan){workers, take_jobs, open_engine, &queue}, &error)
+                     ? give_up(&error)
+                 : report_finish(&news) ? EXIT_SUCCESS
+                                        : EXIT_FAILURE;
+    srcnn_close(queue.upscaler);
+    return status;
 }
 
 int upscale_command(settings *given)

@@ -126,17 +126,18 @@ bool upscale_video(task *owner, const input_file *from, FILE *to)
 {
     const batch *run = owner->run;
     srcnn_error *error = &owner->result.error;
-    video self = {
-        .owner = owner,
-        .recipe = {.line = owner->bands->line, .engine = run->upscaler, .wrap = run->given->wrap},
-        .reading = PTHREAD_MUTEX_INITIALIZER,
-        .reader.descriptor = fileno(from->file),
-        .writing = PTHREAD_MUTEX_INITIALIZER,
-        .turn_passed = PTHREAD_COND_INITIALIZER,
-        .file = to};
+    video self = {.owner = owner,
+                  .recipe = {.line = owner->bands->line,
+                             .engine = pipeline_upscaler(owner->bands->line),
+                             .wrap = run->given->wrap},
+                  .reading = PTHREAD_MUTEX_INITIALIZER,
+                  .reader.descriptor = fileno(from->file),
+                  .writing = PTHREAD_MUTEX_INITIALIZER,
+                  .turn_passed = PTHREAD_COND_INITIALIZER,
+                  .file = to};
     widen_pipe(from->file);
     widen_pipe(to);
-    bool done = plan_result(&self, &owner->result) &&
+    bool done = self.recipe.engine && plan_result(&self, &owner->result) &&
                 frame_recipe_prepare(&self.recipe, task_choose_model(owner, 0), error) &&
                 y4m_write_header(to, &self.recipe.to, error) && run_lanes(&self, error);
     owner->result.frames = self.frames_written;

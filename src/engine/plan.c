@@ -32,7 +32,10 @@ plan plan_make(const network *net, const srcnn_image *source, int x, int y,
     /* In a tile flatter than this, the margin would cost more than another thread brings. */
     int flattest = 4 * max_int(1, source_reach(net));
     int sharing_height = divide_up(cells.height, divide_up(limits.wanted_count, columns));
-    int height = clamp_int(limits.height / net->scale, 1, max_int(sharing_height, flattest));
+    int height =
+        clamp_int(limits.height / net->scale, 1, max_int(round_up(sharing_height, 2), flattest));
+    /* Engines make rows in pairs, and the pairing must not depend on the thread count. */
+    height -= height > 1 ? height % 2 : 0;
 
     return (plan){.network = net,
                   .source = *source,
@@ -75,6 +78,40 @@ tile plan_tile(const plan *self, int index)
                   .result = image_crop(&self->result, scaled(in_band, net->scale)),
                   .output = output,
                   .input = grown(net->reads_enlarged ? output : in_crop, network_reach(net))};
+}
+
+static rect shrunk(rect area, int divisor)
+{
+    return (rect){area.x / divisor, area.y / divisor, area.width / divisor, area.height / divisor};
+}
+
+rect tile_input(const tile *self, int cell, int reach)
+{
+    return grown(shrunk(self->output, cell), reach);
+}
+
+/* From and to pixels of the tile's result. */
+static tile piece_of(const tile *self, int left, int top, int right, int bottom)
+{
+    tile piece = *self;
+    piece.result = image_crop(&self->result, (rect){left, top, right - left, bottom - top});
+    piece.output = (rect){self->output.x + left, self->output.y + top, right - left, bottom - top};
+    piece.input = tile_input(&piece, network_cell(self->network), network_reach(self->network));
+    return piece;
+}
+
+void tile_split_edges(const tile *self, tile pieces[TILE_PIECES])
+{
+    int scale = self->network->scale, edge = source_reach(self->network) * scale;
+    rect out = self->output;
+    int left = clamp_int(edge - out.x, 0, out.width), top = clamp_int(edge - out.y, 0, out.height);
+    int right = clamp_int(self->source.width * scale - edge - out.x, left, out.width);
+    int bottom = clamp_int(self->source.height * scale - edge - out.y, top, out.height);
+    pieces[0] = piece_of(self, left, top, right, bottom);
+    pieces[1] = piece_of(self, 0, 0, out.width, top);
+    pieces[2] = piece_of(self, 0, bottom, out.width, out.height);
+    pieces[3] = piece_of(self, 0, top, left, bottom);
+    pieces[4] = piece_of(self, right, top, out.width, bottom);
 }
 
 rect tile_layer_output(const tile *self, int index)

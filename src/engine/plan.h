@@ -40,6 +40,15 @@ plan plan_make(const network *net, const srcnn_image *source, int x, int y,
 
 tile plan_tile(const plan *self, int index);
 
+/* The input of layers that reach that far, in a plane with a pixel for `cell` of the result's. */
+rect tile_input(const tile *self, int cell, int reach);
+
+enum { TILE_PIECES = 5 };
+
+/* First the cells whose input lies wholly inside the picture, then those above, below, left and
+ * right of them. Any piece may be empty. */
+void tile_split_edges(const tile *self, tile pieces[TILE_PIECES]);
+
 /* What is left of the tile's input after layer `index`, since no layer pads. */
 rect tile_layer_output(const tile *self, int index);
 

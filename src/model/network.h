@@ -34,6 +34,27 @@ static inline float layer_weight(const layer *self, int output, int input, int y
     return self->weights[((output * self->inputs + input) * self->kernel + y) * self->kernel + x];
 }
 
+/* Winograd's F(2, 3) makes two rows of a 3x3 layer from four rows of input, a to d, with four
+ * lines of products for six. The lines take a - c, b + c, c - b and b - d. The upper row is then
+ * lines 0 + 1 + 2, and the lower 1 - 2 - 3. */
+enum { PAIR_LINES = 4, PAIR_BIAS_LINE = 1 };
+
+static inline float pair_weight(const layer *self, int output, int input, int line, int x)
+{
+    float top = layer_weight(self, output, input, 0, x),
+          middle = layer_weight(self, output, input, 1, x);
+    float bottom = layer_weight(self, output, input, 2, x);
+    return line == 0   ? top
+           : line == 3 ? bottom
+                       : (top + (line == 1 ? middle : -middle) + bottom) / 2;
+}
+
+/* With few channels, mixing the rows costs more than it saves. */
+static inline bool pairing_pays(const layer *self)
+{
+    return self->kernel == 3 && self->inputs >= 8 && self->outputs >= 8;
+}
+
 /* Result pixels, along a side, for each pixel of the plane that the layers work on. */
 static inline int network_cell(const network *self)
 {

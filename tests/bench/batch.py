@@ -1,22 +1,21 @@
-#!/usr/bin/env python3
 """Whole runs: a folder of JPEGs, beside a threaded PyTorch and Pillow script, and a Y4M stream."""
 
-import argparse
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from peers import ROOT, Row, beside, fastest
 from PIL import Image, ImageOps
 
 HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
-SCALE = 3
+SCALE, COUNT = 3, 300
 
 
 def mosaic(width: int, height: int, seed: int) -> Image.Image:
@@ -68,20 +67,24 @@ def video_speed(srcnn: str, work: Path, frames: int) -> float:
     return frames / timed(["bash", "-o", "pipefail", "-c", script, srcnn, str(clip)])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("srcnn", help="the program")
-    parser.add_argument("--count", type=int, default=300, help="of pictures, and of frames")
-    arguments = parser.parse_args()
+def start_up(srcnn: str, work: Path) -> Iterator[Row]:
+    def milliseconds(*arguments: object) -> str:
+        command = [srcnn, *map(str, arguments)]
+        return f"{1e3 * fastest(lambda: subprocess.check_output(command), repeats=5):.0f} ms"
+
+    large, small, result = work / "large.jpg", work / "small.jpg", work / "result.jpg"
+    mosaic(1280, 720, 0).save(large, quality=92)
+    mosaic(64, 64, 0).save(small, quality=92)
+    bare = f"a bare context: {milliseconds('--list-devices')}"
+    yield ["One 1280x720 JPEG at x3", milliseconds(large, "-o", result, "-s", 3, "--quiet"), bare]
+    yield ["One 64x64 JPEG, `--cpu`", milliseconds(small, "-o", result, "--cpu", "--quiet"), ""]
+
+
+def table(srcnn: str) -> Iterator[Row]:
+    yield [f"Whole runs, on {os.cpu_count()} cores", "srcnn", "Peer"]
     with tempfile.TemporaryDirectory() as work:
-        for scale in "23":  # fills the driver's shader cache
-            sample = str(ROOT / "samples" / ("text.png" if scale == "2" else "cat.jpg"))
-            timed([arguments.srcnn, sample, "-o", os.devnull, "-s", scale, "--quiet"])
-        ours, theirs = folder_speeds(arguments.srcnn, Path(work), arguments.count)
-        print(f"folder: srcnn {ours:.0f} Mpx/s, PyTorch {theirs:.0f}, ratio {ours / theirs:.2f}")
-        rate = video_speed(arguments.srcnn, Path(work), arguments.count)
-        print(f"video: {rate:.1f} frames a second")
-
-
-if __name__ == "__main__":
-    main()
+        yield from start_up(srcnn, Path(work))
+        timed([srcnn, str(ROOT / "samples/text.png"), "-o", os.devnull, "--quiet"])  # compiles
+        ours, theirs = folder_speeds(srcnn, Path(work), COUNT)
+        yield [f"{COUNT} such JPEGs at x3", f"{ours:.0f} Mpx/s", f"PyTorch: {beside(ours, theirs)}"]
+        yield ["Y4M, 1080p to 4K", f"{video_speed(srcnn, Path(work), COUNT):.0f} frames/s", ""]

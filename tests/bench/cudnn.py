@@ -1,14 +1,12 @@
-#!/usr/bin/env python3
 """srcnn on the GPU beside PyTorch with cuDNN.
 
 Data starts and ends on the card. srcnn goes from RGB to RGB; the peer runs the layers alone.
 """
 
-import argparse
-from pathlib import Path
+from collections.abc import Iterator
 
 import torch
-from peers import MEGAPIXELS, Model, bench, fastest, read_model
+from peers import MEGAPIXELS, Model, Row, bench, beside, built_in_models, fastest
 
 MODES = {"fp32": torch.float32, "tf32": torch.float32, "fp16": torch.float16}
 
@@ -34,24 +32,17 @@ def seconds_in_layout(model: Model, dtype: torch.dtype, layout: torch.memory_for
 def cudnn_speed(model: Model, mode: str) -> float:
     """Mpx/s, in the better of the two memory layouts."""
     torch.backends.cudnn.benchmark = True
+    # Every layer has a size of its own, and trying ten algorithms for each takes minutes.
+    torch.backends.cudnn.benchmark_limit = 4
     torch.backends.cudnn.allow_tf32 = mode == "tf32"
     layouts = (torch.contiguous_format, torch.channels_last)
     return MEGAPIXELS / min(seconds_in_layout(model, MODES[mode], layout) for layout in layouts)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("srcnn", help="the program")
-    parser.add_argument("models", type=Path, nargs="+")
-    arguments = parser.parse_args()
-    print(torch.cuda.get_device_name(), "with PyTorch", torch.__version__)
-    for model in map(read_model, arguments.models):
-        ours = MEGAPIXELS / bench(arguments.srcnn, model, "--gpu")["kernels"]
-        print(f"{model.path.stem}: srcnn {ours:.0f} Mpx/s")
-        for mode in MODES:
-            theirs = cudnn_speed(model, mode)
-            print(f"  cuDNN {mode} {theirs:.0f} Mpx/s, ratio {ours / theirs:.2f}", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+def table(srcnn: str) -> Iterator[Row]:
+    yield [f"{torch.cuda.get_device_name()}, Mpx/s", "srcnn", *(f"cuDNN {mode}" for mode in MODES)]
+    for name, model in built_in_models():
+        ours = MEGAPIXELS / bench(srcnn, model, "--gpu")["kernels"]
+        yield [name, f"{ours:.0f}", *(beside(ours, cudnn_speed(model, mode)) for mode in MODES)]
+    ours = MEGAPIXELS / bench(srcnn, built_in_models()[0][1], "--backend", "fragment")["kernels"]
+    yield ["`srcnn` on `fragment`", f"{ours:.0f}", *[""] * len(MODES)]

@@ -1,21 +1,21 @@
-#!/usr/bin/env python3
 """srcnn on the CPU beside ONNX Runtime.
 
 srcnn is timed as a whole process, from a PPM file to a PPM file; the peer runs the layers alone.
 """
 
-import argparse
+import os
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
-from peers import HEIGHT, MEGAPIXELS, WIDTH, Model, fastest, read_model
+from peers import HEIGHT, MEGAPIXELS, WIDTH, Model, Row, built_in_models, fastest
 
 # Rows at a time: strips can keep the maps in the cache.
-STRIPS = (32, 128, HEIGHT)
+STRIPS = (32, 128, 360)
 
 
 def onnx_graph(model: Model) -> bytes:
@@ -51,7 +51,7 @@ def onnx_runtime_speed(model: Model, threads: int) -> float:
     return max(speed(min(strip, rows)) for strip in STRIPS)
 
 
-def srcnn_speed(srcnn: str, model: Model, threads: int) -> float:
+def srcnn_speed(srcnn: str, model: Model, threads: int, kernel: str) -> float:
     width, height = WIDTH // model.scale, HEIGHT // model.scale
     pixels = np.random.default_rng(0).bytes(width * height * 3)
     with tempfile.TemporaryDirectory() as folder:
@@ -61,27 +61,20 @@ def srcnn_speed(srcnn: str, model: Model, threads: int) -> float:
 
         def run() -> None:
             result.unlink(missing_ok=True)
-            subprocess.run([*command, "--cpu", "--quiet", "-j", str(threads)], check=True)
+            subprocess.run(
+                [*command, "--cpu", "--quiet", "-j", str(threads)],
+                check=True,
+                env=os.environ | {"SRCNN_CPU_KERNEL": kernel},
+            )
 
         return MEGAPIXELS / fastest(run, repeats=3)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("srcnn", help="the program")
-    parser.add_argument("models", type=Path, nargs="+")
-    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
-    arguments = parser.parse_args()
-    print("ONNX Runtime", onnxruntime.__version__)
-    for model in map(read_model, arguments.models):
-        for threads in arguments.threads:
-            ours = srcnn_speed(arguments.srcnn, model, threads)
+def table(srcnn: str) -> Iterator[Row]:
+    yield ["Mpx/s", "Threads", f"ONNX Runtime {onnxruntime.__version__}", "srcnn, AVX2", "srcnn"]
+    for name, model in built_in_models():
+        for threads in (1, 2):
             theirs = onnx_runtime_speed(model, threads)
-            figures = (
-                f"srcnn {ours:.1f} Mpx/s, ONNX Runtime {theirs:.1f}, ratio {ours / theirs:.2f}"
-            )
-            print(f"{model.path.stem}, {threads} threads: {figures}", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+            ours = [srcnn_speed(srcnn, model, threads, kernel) for kernel in ("avx2", "")]
+            cells = [f"{speed:.2f} ({speed / theirs:.2f}x)" for speed in ours]
+            yield [name, str(threads), f"{theirs:.2f}", *cells]

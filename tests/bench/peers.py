@@ -11,10 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
+ROOT = Path(__file__).resolve().parents[2]
 WIDTH, HEIGHT = 3840, 2160
 MEGAPIXELS = WIDTH * HEIGHT / 1e6
 
 Floats = NDArray[np.float32]
+Row = list[str]
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,15 @@ def read_model(path: Path) -> Model:
             for number in range(1, len(file.keys()) // 2 + 1)
         ]
     return Model(path, int(metadata["scale"]), metadata["upsample"] == "bicubic", layers)
+
+
+def built_in_models() -> list[tuple[str, Model]]:
+    names = ("srcnn", "fast", "best")
+    return [(f"`{name}`", read_model(ROOT / f"models/{name}-x3.safetensors")) for name in names]
+
+
+def beside(ours: float, theirs: float) -> str:
+    return f"{theirs:.0f} ({ours / theirs:.2f}x)"
 
 
 def bench(srcnn: str, model: Model, *options: str) -> dict[str, float]:

@@ -1,13 +1,17 @@
 """Which engine is chosen, and what happens when a driver fails."""
 
+import os
 import re
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
 from support import NO_DRIVER, ROOT, files_here, gl_faults, json_lines, photo, save, srcnn, upscale
+
+NO_CACHE = {"XDG_CACHE_HOME": "/proc/read-only"}
 
 
 @pytest.fixture
@@ -57,11 +61,33 @@ def test_devices_are_listed_and_chosen(source, gl_backend):
 )
 def test_a_failing_driver_writes_nothing(source, gl_backend, fault, cause):
     Path("old.png").write_text("earlier")
+    env = gl_faults(fault) | (NO_CACHE if fault == "bad_shader" else {})
     for name in ("old.png", "new.png"):
-        done = srcnn(source, "-o", name, "--backend", gl_backend, env=gl_faults(fault), status=1)
+        done = srcnn(source, "-o", name, "--backend", gl_backend, env=env, status=1)
         assert cause in done.stderr
     assert files_here() == ["a.png", "old.png"]
     assert Path("old.png").read_text() == "earlier"
+
+
+def test_the_shader_cache(source, gl_backend):
+    mesa_cache = os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")
+    env = {"XDG_CACHE_HOME": os.getcwd(), "MESA_SHADER_CACHE_DIR": str(mesa_cache)}
+
+    def run(result="b.png", **more):
+        return upscale(source, "--backend", gl_backend, to=result, env=env | more)
+
+    with ThreadPoolExecutor() as threads:
+        expected, twin = threads.map(run, ["one.png", "two.png"])
+    binaries = list(Path("srcnn").iterdir())
+    assert binaries and {path.suffix for path in binaries} == {".program"}
+    assert (twin == expected).all()
+    assert (run(**gl_faults("bad_shader")) == expected).all()  # so nothing was compiled
+    for damage in (lambda b: b"", lambda b: b[:-9], lambda b: b[:99] + bytes(50) + b"x" + b[150:]):
+        for path in binaries:
+            path.write_bytes(damage(path.read_bytes()))
+        assert (run() == expected).all()
+        assert (run(**gl_faults("bad_shader")) == expected).all()
+    assert (run(**NO_CACHE) == expected).all()
 
 
 def test_a_picture_that_is_black_is_no_fault(gl_backend):
@@ -76,7 +102,9 @@ def test_bench_times_the_engine_that_was_named(backend):
     assert line["kernels"] > 0
 
 
-@pytest.mark.parametrize("name", ["cover.vert", "luma.frag", "convolve.frag", "finish.frag"])
+@pytest.mark.parametrize(
+    "name", ["cover.vert", "luma.frag", "convolve.frag", "gather.frag", "finish.frag"]
+)
 def test_fragment_shaders_keep_to_glsl_es_3(tool, name):
     constants = {"CHANNELS": 3, "SCALE": 3, "CELL": 3, "YIELDS_LUMA": 0, "READS_LUMA": 0}
     constants |= {"KERNEL": 3, "INPUTS": 2, "TARGETS": 2}

@@ -1,5 +1,8 @@
 """Every engine gives the same picture."""
 
+import os
+from pathlib import Path
+
 import numpy as np
 import pytest
 from support import (
@@ -19,6 +22,8 @@ from support import (
 ODD_MODELS = {
     "7x7 kernels": ((7, 3, 7), (5, 19, 1), model_metadata(2)),
     "studio range": ((3, 1), (5, 1), model_metadata(3, luma="studio")),
+    "paired rows": ((3, 3, 1, 3, 3), (9, 19, 8, 13, 9), model_metadata(3, "shuffle")),
+    "foldable": ((11, 3, 1), (19, 5, 1), model_metadata(3)),
     "one layer": ((5,), (1,), model_metadata(4)),
     "shuffle": ((7, 1, 3), (19, 5, 9), model_metadata(3, "shuffle")),
     "studio shuffle at x5": ((3, 3), (5, 25), model_metadata(5, "shuffle", "studio")),
@@ -84,14 +89,16 @@ def test_each_cpu_kernel_can_be_forced(kernel):
     if kernel != "portable" and "processor lacks" in said:
         pytest.skip(f"this processor has no {kernel}")
     assert f"backend cpu: {kernel}" in said
-    assert_matches_reference_engine("cpu", source, env=forced)
+    for model in ("srcnn", "fast"):
+        assert_matches_reference_engine("cpu", source, "-m", model, env=forced)
 
 
-@pytest.mark.parametrize("scale", [3, 2.5])
-def test_thread_count_changes_no_byte(scale):
-    source = save("a.png", photo(300, 200))
-    results = [upscale(source, "-s", scale, "-j", threads) for threads in (1, 2, 7)]
-    assert difference(results[0], results[1]) == difference(results[0], results[2]) == 0
+@pytest.mark.parametrize("options", ["-s 3", "-s 2.5", "-m fast -s 3", "-m fast --tile 90"])
+def test_thread_count_changes_no_byte(options):
+    noise = np.random.default_rng(0).bytes(2 * 300 * 203)  # 16 bits show the least rounding
+    Path("a.pgm").write_bytes(b"P5 300 203 65535\n" + noise)
+    runs = [srcnn("a.pgm", "-o", "-", "--cpu", "-j", n, *options.split()) for n in (1, 2, 7)]
+    assert len({run.stdout for run in runs}) == 1
 
 
 def test_through_a_glfw_window(gl_backend, display):
@@ -101,7 +108,7 @@ def test_through_a_glfw_window(gl_backend, display):
 @pytest.mark.parametrize("gl_backend", ["fragment"], indirect=True)
 @pytest.mark.parametrize("name", ["more maps than texture units", "15x15 kernels", "shuffle"])
 def test_with_the_least_that_opengl_3_3_promises(gl_backend, name):
-    source, env = save("a.png", photo(600, 5)), gl_faults("minimal")
+    source, env = save("a.png", photo(600, 5)), gl_faults("minimal hardware")
     assert_matches_reference_engine(gl_backend, source, "-m", odd_model(name), env=env)
 
 
@@ -122,6 +129,7 @@ def test_reference_engine_against_numpy(reference, name):
 @pytest.mark.parametrize("name", BUILT_IN + OTHERS_MODELS)
 def test_trained_models_against_numpy(shared, reference, backend, name):
     model = (ROOT / "models" if name in BUILT_IN else shared) / f"{name}.safetensors"
-    for size in ((1, 1), (1, 300), (97, 61)):
+    heavy = model.stat().st_size > 200_000
+    for size in [(1, 1)] if heavy and not os.environ.get("SRCNN_THOROUGH") else SIZES:
         assert_matches_numpy(reference, backend, model, size)
     assert_matches_numpy(reference, backend, model, (23, 13), "--tile", 32)

@@ -55,5 +55,5 @@ srcnn_upscaler *open_backend(srcnn_backend backend)
 
 int main(void)
 {
-    return test_base() + test_kernels() + test_library() > 0;
+    return test_base() + test_library() > 0;
 }

@@ -9,14 +9,15 @@
 #include <string.h>
 
 enum {
-    TILE_WIDTH = 10 * KERNEL_SPAN, /* of the first layer's maps */
-    TILE_HEIGHT = 256,
-    TILES_PER_THREAD = 4, /* several, so that threads finish at about the same time */
+    TILE_WIDTH = 10 * KERNEL_SPAN,       /* of the first layer's maps */
+    FOLDED_TILE_WIDTH = 2 * KERNEL_SPAN, /* in cells, each of which has many maps */
+    TILE_HEIGHT = 512,
+    TILES_PER_THREAD = 3, /* several, so that threads finish at about the same time */
 };
 
 typedef struct cpu_program {
     program base;
-    step_list steps;
+    step_list plain, folded;
 } cpu_program;
 
 typedef struct cpu_engine {
@@ -38,26 +39,42 @@ static bool load(engine *base, const network *net, program **loaded, srcnn_error
     if (!packed)
         return false;
     *loaded = &packed->base;
-    int threads = pool_size(((cpu_engine *)base)->host.threads), cell = network_cell(net);
-    int later_reach = network_reach(net) - net->layers[0].kernel / 2;
-    packed->base.limits = (tile_limits){(TILE_WIDTH - 2 * later_reach) * cell, TILE_HEIGHT * cell,
-                                        threads > 1 ? threads * TILES_PER_THREAD : 1};
-    return steps_pack(&packed->steps, net, error);
+    if (!steps_pack(&packed->plain, net, error) ||
+        !steps_fold(&packed->folded, &packed->plain, net, error))
+        return false;
+    int threads = pool_size(((cpu_engine *)base)->host.threads);
+    bool folds = packed->folded.count > 0;
+    const step_list *usual = folds ? &packed->folded : &packed->plain;
+    int width = (folds ? FOLDED_TILE_WIDTH : TILE_WIDTH) - 2 * steps_reach(usual, 1);
+    packed->base.limits =
+        (tile_limits){max_int(width, KERNEL_SPAN) * usual->cell, TILE_HEIGHT * usual->cell,
+                      threads > 1 ? threads * TILES_PER_THREAD : 1};
+    return true;
 }
 
 static void unload(engine *base, program *loaded)
 {
     (void)base;
-    steps_free(&((cpu_program *)loaded)->steps);
+    steps_free(&((cpu_program *)loaded)->plain);
+    steps_free(&((cpu_program *)loaded)->folded);
     free(loaded);
 }
 
 static bool run_tile(void *context, int index, int thread, srcnn_error *error)
 {
     const band_run *run = context;
-    tile part = plan_tile(run->band, index);
-    return worker_run_tile(&run->cpu->workers[thread], run->cpu->code, &run->loaded->steps, &part,
-                           error);
+    const cpu_program *steps = run->loaded;
+    worker *own = &run->cpu->workers[thread];
+    tile whole = plan_tile(run->band, index), pieces[TILE_PIECES];
+    if (steps->folded.count == 0)
+        return worker_run_tile(own, run->cpu->code, &steps->plain, &whole, error);
+    tile_split_edges(&whole, pieces);
+    for (int i = 0; i < TILE_PIECES; i++)
+        if (pieces[i].result.width > 0 && pieces[i].result.height > 0 &&
+            !worker_run_tile(own, run->cpu->code, i == 0 ? &steps->folded : &steps->plain,
+                             &pieces[i], error))
+            return false;
+    return true;
 }
 
 static bool run(engine *base, const program *loaded, const plan *band, srcnn_error *error)
@@ -81,9 +98,9 @@ static void close_engine(engine *base)
 static const kernel *choose_kernel(srcnn_error *error)
 {
     const char *forced = getenv("SRCNN_CPU_KERNEL");
-    for (const kernel *code = cpu_kernels; code->name; code++)
-        if (code->is_supported() && (!forced || !*forced || strcmp(forced, code->name) == 0))
-            return code;
+    for (const kernel *const *code = cpu_kernels; *code; code++)
+        if ((*code)->is_supported() && (!forced || !*forced || strcmp(forced, (*code)->name) == 0))
+            return *code;
     error_set(error, SRCNN_ERROR_UNAVAILABLE,
               "SRCNN_CPU_KERNEL is \"%s\", which this build or processor lacks", forced);
     return NULL;

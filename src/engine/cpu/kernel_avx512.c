@@ -1,9 +1,13 @@
+#include "engine/cpu/kernel.h"
+
+#ifdef __x86_64__
+
 #include <immintrin.h>
 
 typedef __m512 vector;
 enum { LANES = 16, VECTORS = 3 };
 
-#define KERNEL_NAME kernel_avx512
+#define TARGET __attribute__((target("avx512f")))
 #define vector_load _mm512_loadu_ps
 #define vector_store _mm512_storeu_ps
 #define vector_splat _mm512_set1_ps
@@ -11,3 +15,12 @@ enum { LANES = 16, VECTORS = 3 };
 #define vector_fma _mm512_fmadd_ps
 
 #include "engine/cpu/kernel_template.h"
+
+static bool is_supported(void)
+{
+    return __builtin_cpu_supports("avx512f");
+}
+
+const kernel kernel_avx512 = {"avx512", run, run_pair, is_supported};
+
+#endif

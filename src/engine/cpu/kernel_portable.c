@@ -1,5 +1,7 @@
 #include "engine/cpu/kernel.h"
 
+#include <math.h>
+
 enum { STRIDE = KERNEL_SPAN };
 
 static void run_channel(const kernel_call *call, const float *weights, int x, float *row)
@@ -16,7 +18,7 @@ static void run_channel(const kernel_call *call, const float *weights, int x, fl
         row[x + i] = call->relu && sums[i] < 0 ? 0 : sums[i];
 }
 
-void kernel_portable(const kernel_call *call)
+static void run(const kernel_call *call)
 {
     size_t block_size = KERNEL_BLOCK * (size_t)(1 + call->tap_count);
     for (int x = 0; x < call->width; x += STRIDE) {
@@ -27,3 +29,13 @@ void kernel_portable(const kernel_call *call)
         }
     }
 }
+
+#define TARGET
+#include "engine/cpu/pair_template.h"
+
+static bool is_supported(void)
+{
+    return true;
+}
+
+const kernel kernel_portable = {"portable", run, run_pair, is_supported};

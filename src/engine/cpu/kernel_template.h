@@ -1,7 +1,7 @@
 /* The vector kernel, included once for each instruction set, which first defines:
- *   KERNEL_NAME, the type `vector`, LANES (floats in a vector), VECTORS (vectors along a row), and
- *   vector_load, vector_store, vector_splat, vector_max, vector_fma (a * b + c).
- * KERNEL_BLOCK x VECTORS sums stay in registers, beside VECTORS inputs and one weight. */
+ *   TARGET (its functions' attribute), the type `vector`, LANES (floats in a vector), VECTORS
+ * (vectors along a row), and vector_load, vector_store, vector_splat, vector_max, vector_fma (a * b
+ * + c). KERNEL_BLOCK x VECTORS sums stay in registers, beside VECTORS inputs and one weight. */
 #include "engine/cpu/kernel.h"
 
 #include <math.h>
@@ -10,7 +10,9 @@ _Static_assert(KERNEL_SPAN % (LANES * VECTORS) == 0, "rows are padded to KERNEL_
 
 #define UNROLLED _Pragma("GCC unroll 16")
 
-static inline void run_block(const kernel_call *call, const float *weights, size_t x, float *rows)
+/* Inlined, it would lose a register to its caller, and run at half the speed. */
+__attribute__((noinline)) TARGET static void run_block(const kernel_call *call,
+                                                       const float *weights, size_t x, float *rows)
 {
     vector sums[KERNEL_BLOCK][VECTORS];
     UNROLLED
@@ -40,12 +42,17 @@ static inline void run_block(const kernel_call *call, const float *weights, size
                      vector_max(lowest, sums[i / VECTORS][i % VECTORS]));
 }
 
-void KERNEL_NAME(const kernel_call *call)
+TARGET static void run(const kernel_call *call)
 {
-    /* Blocks are the inner loop, so that a stretch of input is read from the first-level cache. */
-    size_t block_size = KERNEL_BLOCK * (size_t)(1 + call->tap_count);
-    for (size_t x = 0; x < (size_t)call->width; x += (size_t)LANES * VECTORS)
+    /* A span of input serves all blocks from the first-level cache, and a block's weights all of
+     * it. */
+    size_t block_size = KERNEL_BLOCK * (size_t)(1 + call->tap_count), width = (size_t)call->width;
+    for (size_t start = 0; start < width; start += KERNEL_SPAN)
         for (size_t block = 0; block < (size_t)call->block_count; block++)
-            run_block(call, call->weights + block * block_size, x,
-                      call->rows + block * KERNEL_BLOCK * call->pitch);
+            for (size_t x = start; x < start + KERNEL_SPAN && x < width;
+                 x += (size_t)LANES * VECTORS)
+                run_block(call, call->weights + block * block_size, x,
+                          call->rows + block * KERNEL_BLOCK * call->pitch);
 }
+
+#include "engine/cpu/pair_template.h"

@@ -2,35 +2,31 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "engine/cpu/kernel.h"
 
 #include <stdlib.h>
 
-enum { BIAS = -1 };
-
-static step *add_step(step_list *list, int window, int tap_count, int outputs, srcnn_error *error)
+step *steps_add(step_list *list, int window, int outputs)
 {
     step *added = &list->steps[list->count++];
     added->window = window;
-    added->tap_count = tap_count;
     added->block_count = divide_up(outputs, KERNEL_BLOCK);
+    return added;
+}
+
+call *step_add_call(step *self, int tap_count, srcnn_error *error)
+{
+    call *added = &self->calls[self->call_count++];
+    added->tap_count = tap_count;
     added->taps = allocate((size_t)tap_count, sizeof(tap), error);
     added->weights =
-        allocate((size_t)added->block_count * KERNEL_BLOCK * (1 + tap_count), sizeof(float), error);
+        allocate((size_t)self->block_count * KERNEL_BLOCK * (1 + tap_count), sizeof(float), error);
     return added->taps && added->weights ? added : NULL;
 }
 
-/* Where the weight of a tap, or the BIAS, goes. */
-static float *packed_weight(const step *self, int output, int tap_index)
-{
-    int row = output / KERNEL_BLOCK * (1 + self->tap_count) + 1 + tap_index;
-    return &self->weights[row * KERNEL_BLOCK + output % KERNEL_BLOCK];
-}
-
-static bool pack_layer(step_list *list, const layer *conv, srcnn_error *error)
+static bool pack_plain(step_list *list, const layer *conv, srcnn_error *error)
 {
     int k = conv->kernel;
-    step *packed = add_step(list, k, conv->inputs * k * k, conv->outputs, error);
+    call *packed = step_add_call(steps_add(list, k, conv->outputs), conv->inputs * k * k, error);
     if (!packed)
         return false;
     for (int i = 0; i < packed->tap_count; i++)
@@ -43,13 +39,31 @@ static bool pack_layer(step_list *list, const layer *conv, srcnn_error *error)
     return true;
 }
 
+static bool pack_paired(step_list *list, const layer *conv, srcnn_error *error)
+{
+    step *pair = steps_add(list, 3, conv->outputs);
+    pair->paired = true;
+    for (int line = 0; line < PAIR_LINES; line++) {
+        call *packed = step_add_call(pair, 3 * conv->inputs, error);
+        if (!packed)
+            return false;
+        for (int output = 0; output < conv->outputs; output++) {
+            *packed_weight(packed, output, BIAS) =
+                line == PAIR_BIAS_LINE ? conv->biases[output] : 0;
+            for (int i = 0; i < packed->tap_count; i++)
+                *packed_weight(packed, output, i) = pair_weight(conv, output, i / 3, line, i % 3);
+        }
+    }
+    return true;
+}
+
 /* A single output would leave most of each block idle. So one step finds what a pixel gives at
  * each position of the kernel, as a channel apiece, and a second gathers those shares. */
 static bool pack_single_output(step_list *list, const layer *conv, srcnn_error *error)
 {
     int k = conv->kernel;
-    step *share = add_step(list, 1, conv->inputs, k * k, error);
-    step *gather = add_step(list, k, k * k, 1, error);
+    call *share = step_add_call(steps_add(list, 1, k * k), conv->inputs, error);
+    call *gather = step_add_call(steps_add(list, k, 1), k * k, error);
     if (!share || !gather)
         return false;
     for (int input = 0; input < conv->inputs; input++)
@@ -66,20 +80,34 @@ static bool pack_single_output(step_list *list, const layer *conv, srcnn_error *
 
 bool steps_pack(step_list *list, const network *net, srcnn_error *error)
 {
+    list->cell = network_cell(net);
+    list->cell_spacing = 1;
     for (int i = 0; i < net->layer_count; i++) {
         const layer *conv = &net->layers[i];
-        bool split = conv->outputs == 1 && conv->kernel > 1 && conv->inputs > KERNEL_BLOCK;
-        if (!(split ? pack_single_output : pack_layer)(list, conv, error))
+        bool single = conv->outputs == 1 && conv->kernel > 1 && conv->inputs > KERNEL_BLOCK;
+        if (!(single               ? pack_single_output
+              : pairing_pays(conv) ? pack_paired
+                                   : pack_plain)(list, conv, error))
             return false;
         list->steps[list->count - 1].relu = i < net->layer_count - 1;
     }
     return true;
 }
 
+int steps_reach(const step_list *list, int first)
+{
+    int reach = 0;
+    for (int i = first; i < list->count; i++)
+        reach += list->steps[i].window / 2;
+    return reach;
+}
+
 void steps_free(step_list *list)
 {
-    for (int i = 0; i < list->count; i++) {
-        free(list->steps[i].taps);
-        free(list->steps[i].weights);
+    for (step *next = list->steps; next < list->steps + list->count; next++) {
+        for (int i = 0; i < next->call_count; i++) {
+            free(next->calls[i].taps);
+            free(next->calls[i].weights);
+        }
     }
 }

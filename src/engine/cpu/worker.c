@@ -15,7 +15,9 @@ typedef struct ring {
 
 typedef struct tile_run {
     const kernel *code;
+    const step_list *list;
     const float **tap_rows;
+    float *pair_scratch;
     size_t pitch;
     ring rings[MAX_STEPS + 1]; /* step i reads ring i, and writes ring i + 1 */
 } tile_run;
@@ -26,21 +28,30 @@ static float *ring_row(const tile_run *run, const ring *rows, int y, int channel
     return rows->values + (size_t)(y % rows->depth * rows->channels + channel) * run->pitch;
 }
 
-static bool lay_out(tile_run *run, worker *self, const step_list *list, int width,
-                    srcnn_error *error)
+static int rows_read(const step *self)
+{
+    return self->window + self->paired;
+}
+
+static bool lay_out(tile_run *run, worker *self, int width, srcnn_error *error)
 {
     /* An odd number of cache lines, or the rows would all compete for the same cache sets. */
-    int lines = divide_up(round_up(width, KERNEL_SPAN) + MAX_KERNEL, LINE_FLOATS) | 1;
+    int lines = (round_up(width, KERNEL_SPAN) + KERNEL_OVERRUN) / LINE_FLOATS | 1;
     run->pitch = (size_t)lines * LINE_FLOATS;
 
-    size_t floats = LINE_FLOATS;
+    const step_list *list = run->list;
+    size_t floats = LINE_FLOATS + pair_scratch_floats(MAX_CHANNELS, MAX_CHANNELS / KERNEL_BLOCK);
     int most_taps = 0;
+    bool in_pairs = false; /* from the first paired step on, rows arrive two at a time */
     for (int i = 0; i <= list->count; i++) {
+        const step *reader = i < list->count ? &list->steps[i] : &(step){.window = 1};
         ring *rows = &run->rings[i];
-        *rows = (ring){.depth = i < list->count ? list->steps[i].window : 1,
-                       .channels = i > 0 ? list->steps[i - 1].block_count * KERNEL_BLOCK : 1};
+        *rows = (ring){.depth = rows_read(reader) + in_pairs,
+                       .channels = i > 0 ? step_channels(&list->steps[i - 1]) : 1};
         floats += run->pitch * rows->depth * rows->channels;
-        most_taps = max_int(most_taps, i < list->count ? list->steps[i].tap_count : 0);
+        in_pairs |= reader->paired;
+        for (int c = 0; c < reader->call_count; c++)
+            most_taps = max_int(most_taps, reader->calls[c].tap_count);
     }
     float *next = buffer_scratch(&self->maps, floats * sizeof(float), error);
     run->tap_rows = buffer_scratch(&self->tap_rows, most_taps * sizeof(float *), error);
@@ -51,39 +62,64 @@ static bool lay_out(tile_run *run, worker *self, const step_list *list, int widt
         run->rings[i].values = next;
         next += run->pitch * run->rings[i].depth * run->rings[i].channels;
     }
+    run->pair_scratch = next;
     return true;
 }
 
-static void run_step(const tile_run *run, const step *current, const ring *in, ring *out, int width)
+static void make_row(const tile_run *run, const step *current, const ring *in, ring *out, int width)
 {
     const float *window[MAX_KERNEL];
     for (int y = 0; y < current->window; y++)
         window[y] = ring_row(run, in, out->made + y, 0);
-    for (int i = 0; i < current->tap_count; i++) {
-        tap at = current->taps[i];
-        run->tap_rows[i] = window[at.y] + at.channel * run->pitch + at.x;
+    for (int c = 0; c < current->call_count; c++) {
+        const call *sums = &current->calls[c];
+        for (int i = 0; i < sums->tap_count; i++) {
+            tap at = sums->taps[i];
+            run->tap_rows[i] = window[at.y] + at.channel * run->pitch + at.x;
+        }
+        run->code->run(&(kernel_call){
+            .taps = run->tap_rows,
+            .tap_count = sums->tap_count,
+            .weights = sums->weights,
+            .block_count = current->block_count,
+            .relu = current->relu,
+            .width = width,
+            .rows = ring_row(run, out, out->made, c * current->block_count * KERNEL_BLOCK),
+            .pitch = run->pitch});
     }
-    run->code->run(&(kernel_call){.taps = run->tap_rows,
-                                  .tap_count = current->tap_count,
-                                  .weights = current->weights,
-                                  .block_count = current->block_count,
-                                  .relu = current->relu,
-                                  .width = width,
-                                  .rows = ring_row(run, out, out->made++, 0),
-                                  .pitch = run->pitch});
+    out->made++;
 }
 
-/* Takes a new row of luma as far as it will go. Returns whether a row came out at the end. */
-static bool run_steps(tile_run *run, const step_list *list, int width)
+static void make_pair(const tile_run *run, const step *current, const ring *in, ring *out,
+                      int width)
 {
-    for (int i = 0; i < list->count; i++) {
-        const step *current = &list->steps[i];
-        if (run->rings[i].made < current->window)
-            return false;
-        width -= current->window - 1;
-        run_step(run, current, &run->rings[i], &run->rings[i + 1], width);
+    pair_call pair = {
+        .channels = current->calls[0].tap_count / 3,
+        .block_count = current->block_count,
+        .relu = current->relu,
+        .width = width,
+        .outputs = {ring_row(run, out, out->made, 0), ring_row(run, out, out->made + 1, 0)},
+        .pitch = run->pitch,
+        .tap_scratch = run->tap_rows,
+        .scratch = run->pair_scratch};
+    for (int line = 0; line < PAIR_LINES; line++) {
+        pair.inputs[line] = ring_row(run, in, out->made + line, 0);
+        pair.weights[line] = current->calls[line].weights;
     }
-    return true;
+    run->code->run_pair(&pair);
+    out->made += 2;
+}
+
+/* Takes a new row of luma as far as it will go. */
+static void run_steps(tile_run *run, int width)
+{
+    for (int i = 0; i < run->list->count; i++) {
+        const step *current = &run->list->steps[i];
+        ring *in = &run->rings[i], *out = in + 1;
+        width -= current->window - 1;
+        while (in->made >= out->made + rows_read(current))
+            (current->paired ? make_pair : make_row)(run, current, in, out, width);
+    }
 }
 
 static inline void change_luma(float *restrict pixels, int channels, int cell, int count,
@@ -96,20 +132,23 @@ static inline void change_luma(float *restrict pixels, int channels, int cell, i
     }
 }
 
-/* Writes the result rows that the newest row of the last ring covers. */
-static void finish_cells(const worker *self, const tile_run *run, const ring *last,
-                         const network *net, const srcnn_image *result)
+/* Writes the result rows that a row of the last ring covers. */
+static void finish_cells(const worker *self, const tile_run *run, int row, const tile *part)
 {
+    const srcnn_image *result = &part->result;
+    const step_list *list = run->list;
     float *pixels = (float *)self->pixels.data;
-    int cell = network_cell(net), count = result->width / cell, row = last->made - 1;
+    int cell = list->cell, count = result->width / cell;
+    bool is_luma = part->network->yields_luma;
     for (int dy = 0; dy < cell; dy++) {
         resampler_row(&self->colour, row * cell + dy, pixels);
         for (int dx = 0; dx < cell; dx++) {
-            const float *values = ring_row(run, last, row, dy * cell + dx);
+            const float *values =
+                ring_row(run, &run->rings[list->count], row, (dy * cell + dx) * list->cell_spacing);
             if (result->channels == 1)
-                change_luma(pixels + dx, 1, cell, count, values, net->yields_luma);
+                change_luma(pixels + dx, 1, cell, count, values, is_luma);
             else
-                change_luma(pixels + (size_t)dx * 3, 3, cell, count, values, net->yields_luma);
+                change_luma(pixels + (size_t)dx * 3, 3, cell, count, values, is_luma);
         }
         image_store(result, 0, row * cell + dy, result->width, pixels);
     }
@@ -126,21 +165,26 @@ static bool start_enlarging(resampler *bicubic, const srcnn_image *source, resam
 bool worker_run_tile(worker *self, const kernel *code, const step_list *list, const tile *part,
                      srcnn_error *error)
 {
-    const network *net = part->network;
-    tile_run run = {.code = code};
+    tile_run run = {.code = code, .list = list};
     const srcnn_image *source = &part->source;
-    int luma_scale = net->scale / network_cell(net);
+    int scale = part->network->scale;
+    rect input = tile_input(part, list->cell, steps_reach(list, 0));
     size_t row_size = (size_t)part->output.width * source->channels * sizeof(float);
-    if (!lay_out(&run, self, list, part->input.width, error) ||
+    if (!lay_out(&run, self, input.width, error) ||
         !buffer_scratch(&self->pixels, row_size, error) ||
-        !start_enlarging(&self->luma, source, LUMA_ONLY, luma_scale, part->input, error) ||
-        !start_enlarging(&self->colour, source, ALL_CHANNELS, net->scale, part->output, error))
+        !start_enlarging(&self->luma, source, LUMA_ONLY, scale / list->cell, input, error) ||
+        !start_enlarging(&self->colour, source, ALL_CHANNELS, scale, part->output, error))
         return false;
 
-    for (int y = 0; y < part->input.height; y++) {
-        resampler_row(&self->luma, y, ring_row(&run, &run.rings[0], run.rings[0].made++, 0));
-        if (run_steps(&run, list, part->input.width))
-            finish_cells(self, &run, &run.rings[list->count], net, &part->result);
+    /* An odd last row is half of a pair, whose other half gets a repeated row and is dropped. */
+    ring *first = &run.rings[0], *last = &run.rings[list->count];
+    for (int finished = 0, rows = part->output.height / list->cell; finished < rows;) {
+        resampler_row(&self->luma, min_int(first->made, input.height - 1),
+                      ring_row(&run, first, first->made, 0));
+        first->made++;
+        run_steps(&run, input.width);
+        while (finished < min_int(last->made, rows))
+            finish_cells(self, &run, finished++, part);
     }
     return true;
 }

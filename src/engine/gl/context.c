@@ -67,6 +67,8 @@ static bool describe(gl_context *self, srcnn_error *error)
     self->hardware = !is_software(text(GL_RENDERER));
     self->reports_resets = has_extension("GL_ARB_robustness");
     self->maps_persistently = has_extension("GL_ARB_buffer_storage");
+    self->saves_binaries =
+        has_extension("GL_ARB_get_program_binary") && integer(GL_NUM_PROGRAM_BINARY_FORMATS) > 0;
     self->texture_size = integer(GL_MAX_TEXTURE_SIZE);
     self->texture_units = integer(GL_MAX_TEXTURE_IMAGE_UNITS);
     self->draw_buffers = min_int(integer(GL_MAX_DRAW_BUFFERS), integer(GL_MAX_COLOR_ATTACHMENTS));

@@ -10,7 +10,7 @@ typedef struct gl_context {
     char name[256];
     int version; /* 43 for 4.3 */
     bool hardware;
-    bool reports_resets, maps_persistently;
+    bool reports_resets, maps_persistently, saves_binaries;
     GLint texture_size, texture_units, draw_buffers, uniform_block_size, uniform_alignment;
     GLint64 storage_block_size;
 } gl_context;

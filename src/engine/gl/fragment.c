@@ -23,7 +23,7 @@ typedef struct fragment {
     technique base;
     GLuint source, result;
     GLuint luma_shader, finish_shader;
-    map_texture maps[2][MAX_PLANES]; /* layer i reads set i % 2, and writes the other */
+    map_texture luma, maps[2][MAX_PLANES];
 } fragment;
 
 typedef struct texel_format {
@@ -91,20 +91,18 @@ static void shape_texture(GLuint *texture, GLint format, int width, int height)
     glTexImage2D(GL_TEXTURE_2D, 0, format, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
 }
 
-static void reserve_maps(map_texture *set, int channels, rect area)
+static void reserve_map(map_texture *map, GLint format, rect area)
 {
-    for (map_texture *map = set; map < set + planes_of(channels); map++) {
-        if (map->width < area.width || map->height < area.height) {
-            map->width = max_int(map->width, area.width);
-            map->height = max_int(map->height, area.height);
-            shape_texture(&map->name, GL_RGBA32F, map->width, map->height);
-        }
+    if (map->width < area.width || map->height < area.height) {
+        map->width = max_int(map->width, area.width);
+        map->height = max_int(map->height, area.height);
+        shape_texture(&map->name, format, map->width, map->height);
     }
 }
 
 static bool prepare(technique *base, const program *loaded, const tile *part, srcnn_error *error)
 {
-    (void)loaded;
+    const fragment_program *layers = (const fragment_program *)loaded;
     fragment *self = (fragment *)base;
     const network *net = part->network;
     const srcnn_image *source = &part->source, *result = &part->result;
@@ -112,9 +110,11 @@ static bool prepare(technique *base, const program *loaded, const tile *part, sr
     shape_texture(&self->source, source->channels == 1 ? format->grey : format->rgb, source->width,
                   source->height);
     shape_texture(&self->result, formats[result->sample].target, result->width, result->height);
-    reserve_maps(self->maps[0], 1, part->input);
-    for (int i = 0; i < net->layer_count; i++)
-        reserve_maps(self->maps[(i + 1) % 2], net->layers[i].outputs, part->input);
+    reserve_map(&self->luma, GL_R32F, part->input);
+    for (const pass *step = layers->passes; step < layers->passes + layers->pass_count; step++)
+        for (int i = 0; i < step->targets.count; i++)
+            reserve_map(&self->maps[(step->turn + 1) % 2][step->targets.first + i], GL_RGBA32F,
+                        part->input);
 
     shader_recipe luma = picture_recipe("luma.frag", net, source);
     shader_recipe finish = picture_recipe("finish.frag", net, source);
@@ -162,22 +162,24 @@ static void draw_pass(const fragment *self, const pass *step, GLuint weights, co
     glBindBufferRange(GL_UNIFORM_BUFFER, 0, weights, (GLintptr)step->offset,
                       (GLsizeiptr)step->size);
     for (int i = 0; i < step->inputs.count; i++)
-        bind_texture(i, self->maps[step->layer % 2][step->inputs.first + i].name);
+        bind_texture(i, step->turn == 0 ? self->luma.name
+                                        : self->maps[step->turn % 2][step->inputs.first + i].name);
     if (step->inputs.first > 0)
         glEnable(GL_BLEND);
     rect area = tile_layer_output(part, step->layer);
-    draw_into(self, &self->maps[(step->layer + 1) % 2][step->targets.first], step->targets.count,
+    draw_into(self, &self->maps[(step->turn + 1) % 2][step->targets.first], step->targets.count,
               area.width, area.height);
     glDisable(GL_BLEND);
+    glFlush(); /* a submission apiece, for the watchdog */
 }
 
-static void draw_result(const fragment *self, const tile *part)
+static void draw_result(const fragment *self, const map_texture *outputs, const tile *part)
 {
     int cell = network_cell(part->network);
     use_picture_shader(self, self->finish_shader, part, part->output);
     set_int(self->finish_shader, "map", 1);
     for (int plane = 0; plane < planes_of(cell * cell); plane++) {
-        bind_texture(1, self->maps[part->network->layer_count % 2][plane].name);
+        bind_texture(1, outputs[plane].name);
         set_int(self->finish_shader, "map_index", plane);
         draw_into(self, &(map_texture){.name = self->result}, 1, part->output.width,
                   part->output.height);
@@ -189,10 +191,10 @@ static void draw(technique *base, const program *loaded, const tile *part)
     const fragment *self = (const fragment *)base;
     const fragment_program *layers = (const fragment_program *)loaded;
     use_picture_shader(self, self->luma_shader, part, part->input);
-    draw_into(self, self->maps[0], 1, part->input.width, part->input.height);
+    draw_into(self, &self->luma, 1, part->input.width, part->input.height);
     for (size_t i = 0; i < layers->pass_count; i++)
         draw_pass(self, &layers->passes[i], layers->weights, part);
-    draw_result(self, part);
+    draw_result(self, self->maps[(layers->passes[layers->pass_count - 1].turn + 1) % 2], part);
 }
 
 static void download(technique *base, const tile *part, GLuint staged)

@@ -137,13 +137,14 @@ static void close_engine(engine *base)
     free(self);
 }
 
-static bool start(gl_engine *self, srcnn_backend wanted, srcnn_error *error)
+static bool start(gl_engine *self, const srcnn_options *options, srcnn_error *error)
 {
-    bool compute = wanted != SRCNN_BACKEND_FRAGMENT && self->context.version >= 43;
+    bool compute = options->backend != SRCNN_BACKEND_FRAGMENT && self->context.version >= 43;
     srcnn_backend backend = compute ? SRCNN_BACKEND_COMPUTE : SRCNN_BACKEND_FRAGMENT;
     self->base = (engine){backend, "", load, unload, run, close_engine};
     snprintf(self->base.device, sizeof self->base.device, "%s", self->context.name);
-    self->shaders.compile_seconds = &self->host.timings->compile;
+    shader_cache_start(&self->shaders, &self->context, options->cache_folder,
+                       &self->host.timings->compile);
     for (int i = 0; i < SLOTS; i++) {
         self->slots[i] = (slot){.source.way = TO_GPU, .result.way = FROM_GPU};
         glGenQueries(STAMP_COUNT, self->slots[i].stamps);
@@ -161,7 +162,7 @@ engine *gl_engine_open(const engine_host *host, srcnn_error *error)
         return NULL;
     }
     self->host = *host;
-    if (!start(self, host->options->backend, error)) {
+    if (!start(self, host->options, error)) {
         close_engine(&self->base);
         return NULL;
     }

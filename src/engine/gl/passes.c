@@ -1,19 +1,24 @@
 #include "engine/gl/passes.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Some drivers offer far more, but are slow with it. */
 enum { MAX_BLOCK_BYTES = 65536 };
 
 /* Targets come first: each one more saves fetching every input again. */
-static layer_block largest_block(const network *net, int index, const gl_context *context)
+static layer_block largest_block(const layer *conv, bool reads_luma, const gl_context *context)
 {
-    const layer *conv = &net->layers[index];
     size_t room = (size_t)min_int(context->uniform_block_size, MAX_BLOCK_BYTES);
     int targets =
         min_int(planes_of(conv->outputs), min_int(context->draw_buffers, MAX_PASS_TARGETS));
     int inputs = min_int(planes_of(conv->inputs), min_int(context->texture_units, MAX_PASS_INPUTS));
-    layer_block block = {conv, .reads_luma = index == 0, {0, inputs}, {0, targets}};
+    if (!context->hardware) { /* llvmpipe takes many seconds to compile a large pass */
+        inputs = min_int(inputs, 2);
+        targets = min_int(targets, 2);
+    }
+    layer_block block = {conv, .reads_luma = reads_luma, .inputs = {0, inputs},
+                         .targets = {0, targets}};
     while (layer_block_bytes(&block) > room && block.inputs.count > 1)
         block.inputs.count--;
     while (layer_block_bytes(&block) > room && block.targets.count > 1)
@@ -29,10 +34,10 @@ static void define_list(shader_recipe *recipe, const char *name, int count)
     recipe_append(recipe, "\n");
 }
 
-static bool get_shader(shader_cache *shaders, const layer_block *block, GLuint *shader,
-                       srcnn_error *error)
+static bool get_shader(shader_cache *shaders, const char *file, const layer_block *block,
+                       GLuint *shader, srcnn_error *error)
 {
-    shader_recipe recipe = {.file = "convolve.frag"};
+    shader_recipe recipe = {.file = file};
     recipe_define(&recipe, "KERNEL", block->conv->kernel);
     recipe_define(&recipe, "READS_LUMA", block->reads_luma);
     recipe_define(&recipe, "INPUTS", block->inputs.count);
@@ -58,26 +63,74 @@ static bool pad_to_multiple(buffer *bytes, size_t multiple, srcnn_error *error)
     return padding != NULL;
 }
 
+typedef struct builder {
+    const gl_context *context;
+    shader_cache *shaders;
+    buffer *passes, *weights;
+    int turn;
+} builder;
+
+/* Its uniform block is the weights from `offset` on. */
+static bool add_pass(const builder *self, const char *file, const layer_block *block,
+                     int layer_index, size_t offset, srcnn_error *error)
+{
+    pass made = {self->turn,     layer_index,      block->inputs,
+                 block->targets, .offset = offset, .size = self->weights->size - offset};
+    return get_shader(self->shaders, file, block, &made.shader, error) &&
+           pad_to_multiple(self->weights, (size_t)self->context->uniform_alignment, error) &&
+           buffer_append(self->passes, &made, sizeof made, error);
+}
+
+static bool add_convolution(builder *self, const layer *conv, int layer_index, srcnn_error *error)
+{
+    const layer_block largest = largest_block(conv, self->turn == 0, self->context);
+    int inputs = planes_of(conv->inputs), targets = planes_of(conv->outputs);
+    for (int target = 0; target < targets; target += largest.targets.count) {
+        for (int input = 0; input < inputs; input += largest.inputs.count) {
+            layer_block block = largest;
+            block.inputs = (span){input, min_int(largest.inputs.count, inputs - input)};
+            block.targets = (span){target, min_int(largest.targets.count, targets - target)};
+            size_t offset = self->weights->size;
+            if (!layer_block_pack(&block, self->weights, error) ||
+                !add_pass(self, "convolve.frag", &block, layer_index, offset, error))
+                return false;
+        }
+    }
+    self->turn++;
+    return true;
+}
+
+/* See shaders/gather.frag. */
+static bool add_single_output(builder *self, const layer *conv, int layer_index, srcnn_error *error)
+{
+    int tap_count = conv->kernel * conv->kernel;
+    float no_biases[MAX_KERNEL * MAX_KERNEL] = {0}, bias[4] = {conv->biases[0]};
+    layer shares = {conv->inputs, tap_count, 1,
+                    allocate(layer_weight_count(conv), sizeof(float), error), no_biases};
+    for (int i = 0; shares.weights && i < tap_count * conv->inputs; i++)
+        shares.weights[i] = conv->weights[i % conv->inputs * tap_count + i / conv->inputs];
+    bool added = shares.weights && add_convolution(self, &shares, layer_index - 1, error);
+    free(shares.weights);
+
+    layer_block gather = {conv, .inputs = {0, planes_of(tap_count)}, .targets = {0, 1}};
+    size_t offset = self->weights->size;
+    added = added && buffer_append(self->weights, bias, sizeof bias, error) &&
+            add_pass(self, "gather.frag", &gather, layer_index, offset, error);
+    self->turn++;
+    return added;
+}
+
 bool passes_make(const network *net, const gl_context *context, shader_cache *shaders,
                  buffer *passes, buffer *weights, srcnn_error *error)
 {
+    builder self = {context, shaders, passes, weights, 0};
     for (int index = 0; index < net->layer_count; index++) {
-        const layer_block largest = largest_block(net, index, context);
-        int inputs = planes_of(largest.conv->inputs), targets = planes_of(largest.conv->outputs);
-        for (int target = 0; target < targets; target += largest.targets.count) {
-            for (int input = 0; input < inputs; input += largest.inputs.count) {
-                layer_block block = largest;
-                block.inputs = (span){input, min_int(largest.inputs.count, inputs - input)};
-                block.targets = (span){target, min_int(largest.targets.count, targets - target)};
-                pass made = {index, block.inputs, block.targets, .offset = weights->size,
-                             .size = layer_block_bytes(&block)};
-                if (!get_shader(shaders, &block, &made.shader, error) ||
-                    !layer_block_pack(&block, weights, error) ||
-                    !pad_to_multiple(weights, (size_t)context->uniform_alignment, error) ||
-                    !buffer_append(passes, &made, sizeof made, error))
-                    return false;
-            }
-        }
+        const layer *conv = &net->layers[index];
+        /* 7x7 shares are the most that 16 texture units hold. */
+        bool single =
+            conv->outputs == 1 && conv->inputs > 4 && conv->kernel > 1 && conv->kernel <= 7;
+        if (!(single ? add_single_output : add_convolution)(&self, conv, index, error))
+            return false;
     }
     return true;
 }

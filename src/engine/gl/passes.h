@@ -7,7 +7,8 @@
 enum { MAX_PASS_INPUTS = 32, MAX_PASS_TARGETS = 8 };
 
 typedef struct pass {
-    int layer;
+    int turn;  /* it reads set `turn` % 2 of the maps, or luma if 0, and writes the other */
+    int layer; /* it draws as much as that layer yields */
     span inputs, targets; /* planes */
     GLuint shader;
     size_t offset, size; /* of its uniform block, among the weights */

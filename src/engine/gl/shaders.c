@@ -3,9 +3,12 @@
 #include "base/embedded.h"
 #include "base/numbers.h"
 #include "base/system.h"
+#include "base/text.h"
+#include "engine/gl/binaries.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct entry {
@@ -49,11 +52,37 @@ static bool fail_with_log(const char *file, const char *stage, char *log, srcnn_
                 *log ? log : "the driver gave no reason");
 }
 
+enum { SOURCE_PARTS = 5 };
+
+static const shader_recipe cover = {.file = "cover.vert"};
+
+static bool is_compute(const shader_recipe *recipe)
+{
+    return strstr(recipe->file, ".comp") != NULL;
+}
+
+static void list_source(const shader_recipe *recipe, const char *parts[SOURCE_PARTS])
+{
+    *parts++ = is_compute(recipe) ? "#version 430\n" : "#version 330\n";
+    *parts++ = recipe->constants;
+    *parts++ = recipe->uses_picture ? file_text("picture.glsl") : "";
+    *parts++ = "#line 1\n";
+    *parts = file_text(recipe->file);
+}
+
+static uint64_t hash_source(uint64_t so_far, const shader_recipe *recipe)
+{
+    const char *parts[SOURCE_PARTS];
+    list_source(recipe, parts);
+    for (int i = 0; i < SOURCE_PARTS; i++)
+        so_far = hash_more(so_far, parts[i], strlen(parts[i]));
+    return so_far;
+}
+
 static bool attach(GLuint linked, GLenum kind, const shader_recipe *recipe, srcnn_error *error)
 {
-    const char *parts[] = {kind == GL_COMPUTE_SHADER ? "#version 430\n" : "#version 330\n",
-                           recipe->constants, recipe->uses_picture ? file_text("picture.glsl") : "",
-                           "#line 1\n", file_text(recipe->file)};
+    const char *parts[SOURCE_PARTS];
+    list_source(recipe, parts);
     GLuint stage = glCreateShader(kind);
     glShaderSource(stage, COUNT_OF(parts), parts, NULL);
     glCompileShader(stage);
@@ -68,11 +97,9 @@ static bool attach(GLuint linked, GLenum kind, const shader_recipe *recipe, srcn
 
 static bool build(GLuint shader, const shader_recipe *recipe, srcnn_error *error)
 {
-    static const shader_recipe cover = {.file = "cover.vert"};
-    bool compiled = strstr(recipe->file, ".comp")
-                        ? attach(shader, GL_COMPUTE_SHADER, recipe, error)
-                        : attach(shader, GL_VERTEX_SHADER, &cover, error) &&
-                              attach(shader, GL_FRAGMENT_SHADER, recipe, error);
+    bool compiled = is_compute(recipe) ? attach(shader, GL_COMPUTE_SHADER, recipe, error)
+                                       : attach(shader, GL_VERTEX_SHADER, &cover, error) &&
+                                             attach(shader, GL_FRAGMENT_SHADER, recipe, error);
     if (!compiled)
         return false;
     glLinkProgram(shader);
@@ -81,6 +108,29 @@ static bool build(GLuint shader, const shader_recipe *recipe, srcnn_error *error
     glGetProgramiv(shader, GL_LINK_STATUS, &linked);
     glGetProgramInfoLog(shader, sizeof log, NULL, log);
     return linked || fail_with_log(recipe->file, "link", log, error);
+}
+
+static bool load_or_build(const shader_cache *cache, GLuint shader, const shader_recipe *recipe,
+                          srcnn_error *error)
+{
+    if (!cache->folder)
+        return build(shader, recipe, error);
+    uint64_t key = hash_source(hash_source(cache->driver_hash, &cover), recipe);
+    if (binary_load(cache->folder, key, shader))
+        return true;
+    glProgramParameteri(shader, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
+    if (!build(shader, recipe, error))
+        return false;
+    binary_save(cache->folder, key, shader);
+    return true;
+}
+
+void shader_cache_start(shader_cache *cache, const gl_context *context, const char *folder,
+                        double *compile_seconds)
+{
+    cache->compile_seconds = compile_seconds;
+    cache->folder = folder && context->saves_binaries ? text_format(NULL, "%s", folder) : NULL;
+    cache->driver_hash = hash_more(0, context->name, strlen(context->name));
 }
 
 bool shader_get(shader_cache *cache, const shader_recipe *recipe, GLuint *shader,
@@ -96,7 +146,7 @@ bool shader_get(shader_cache *cache, const shader_recipe *recipe, GLuint *shader
     }
     double start = clock_seconds();
     entry added = {*recipe, glCreateProgram()};
-    bool built = build(added.shader, recipe, error) &&
+    bool built = load_or_build(cache, added.shader, recipe, error) &&
                  buffer_append(&cache->entries, &added, sizeof added, error);
     *cache->compile_seconds += clock_seconds() - start;
     *shader = added.shader;
@@ -106,6 +156,7 @@ bool shader_get(shader_cache *cache, const shader_recipe *recipe, GLuint *shader
 void shader_cache_free(shader_cache *cache)
 {
     buffer_free(&cache->entries);
+    free(cache->folder);
 }
 
 void set_int(GLuint shader, const char *name, int value)

@@ -19,7 +19,13 @@ shader_recipe picture_recipe(const char *file, const network *net, const srcnn_i
 typedef struct shader_cache {
     buffer entries;
     double *compile_seconds;
+    char *folder; /* for binaries; NULL for none */
+    uint64_t driver_hash;
 } shader_cache;
+
+/* `folder` may be NULL. */
+void shader_cache_start(shader_cache *cache, const gl_context *context, const char *folder,
+                        double *compile_seconds);
 
 /* Sets `shader` to the linked program, which the cache owns. */
 bool shader_get(shader_cache *cache, const shader_recipe *recipe, GLuint *shader,

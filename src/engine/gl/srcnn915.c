@@ -56,10 +56,10 @@ static bool load(compute_program *self, const technique *owner, const network *n
     pack(&packed, net->layers);
     self->weights[0] = storage_with(&packed, sizeof packed);
 
-    /* Whole groups, and as many as a slow laptop's GPU finishes well inside its watchdog's time. */
-    int rows = owner->context->storage_block_size >= 1 << 27 ? 36 : 6;
-    self->base.limits =
-        (tile_limits){128 * SIDE - LAST_LOSS, rows * SIDE - LAST_LOSS, TILES_IN_FLIGHT};
+    /* A 4K band is then two tiles, whose transfers overlap.
+     * Whole groups, and as many as a slow laptop's GPU finishes well inside its watchdog's time. */
+    int rows = owner->context->storage_block_size >= 1 << 27 ? 18 : 6;
+    self->base.limits = (tile_limits){128 * SIDE - LAST_LOSS, rows * SIDE - LAST_LOSS, 1};
     self->finish_bias = net->layers[2].biases[0];
     recipe_define(&self->finish, "GROUP", GROUP);
 

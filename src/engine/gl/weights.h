@@ -17,6 +17,7 @@ static inline int planes_of(int channels)
 typedef struct layer_block {
     const layer *conv;
     bool reads_luma; /* its one input plane has one component, not four */
+    bool paired;     /* its rows are the lines of pair_weight() */
     span inputs, targets;
 } layer_block;
 

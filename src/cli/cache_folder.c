@@ -1,0 +1,19 @@
+#include "cli/cache_folder.h"
+
+#include "io/paths.h"
+
+#include <stdlib.h>
+
+char *cache_folder(void)
+{
+    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    char *folder = NULL;
+    if (cache && *cache == '/')
+        folder = path_join(cache, "srcnn", NULL);
+    else if (home && is_folder(home))
+        folder = path_join(home, ".cache/srcnn", NULL);
+    if (folder && make_folders(folder, NULL))
+        return folder;
+    free(folder);
+    return NULL;
+}

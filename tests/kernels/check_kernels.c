@@ -1,0 +1,109 @@
+/* Holds each CPU kernel to its plain C twin. It needs no library, so it cross-compiles in a line.
+ */
+#include "engine/cpu/kernel.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum {
+    CHANNELS = 20,
+    TAPS = 3 * CHANNELS,
+    WIDEST = 3 * KERNEL_SPAN,
+    PITCH = WIDEST + KERNEL_OVERRUN
+};
+enum { MAP_SIZE = CHANNELS * PITCH, ROUNDS = 200 };
+
+static float inputs[4][MAP_SIZE], weights[4][CHANNELS * (1 + TAPS)];
+static float outputs[2][2][MAP_SIZE]; /* the twin's two rows, and the kernel's */
+
+static int random_below(int limit)
+{
+    static uint64_t state = 1;
+    state = state * 6364136223846793005U + 1442695040888963407U;
+    return (int)((state >> 33) % (uint64_t)limit);
+}
+
+static void fill(float *values, size_t count, float size)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = size * ((float)random_below(2001) / 1000 - 1);
+}
+
+static bool outputs_agree(int row, int block_count, int width, float size)
+{
+    for (int channel = 0; channel < block_count * KERNEL_BLOCK; channel++)
+        for (int i = channel * PITCH; i < channel * PITCH + width; i++)
+            if (!(fabsf(outputs[0][row][i] - outputs[1][row][i]) <= 1e-4f * (1 + size)))
+                return false;
+    return true;
+}
+
+static bool check_rows(const kernel *code, kernel_call call, float size)
+{
+    const float *taps[TAPS];
+    for (int i = 0; i < TAPS; i++)
+        taps[i] = inputs[0] + random_below(MAP_SIZE - WIDEST);
+    call.taps = taps;
+    call.tap_count = 1 + random_below(TAPS);
+    for (int i = 0; i < 2; i++) {
+        call.rows = outputs[i][0];
+        (i == 0 ? &kernel_portable : code)->run(&call);
+    }
+    return outputs_agree(0, call.block_count, call.width, size);
+}
+
+static bool check_pair(const kernel *code, kernel_call like, float size)
+{
+    static float scratch[5 * MAP_SIZE];
+    const float *taps[TAPS];
+    pair_call call = {.inputs = {inputs[0], inputs[1], inputs[2], inputs[3]},
+                      .channels = 1 + random_below(CHANNELS),
+                      .weights = {weights[0], weights[1], weights[2], weights[3]},
+                      .block_count = like.block_count,
+                      .relu = like.relu,
+                      .width = like.width,
+                      .pitch = PITCH,
+                      .tap_scratch = taps,
+                      .scratch = scratch};
+    for (int i = 0; i < 2; i++) {
+        call.outputs[0] = outputs[i][0];
+        call.outputs[1] = outputs[i][1];
+        (i == 0 ? &kernel_portable : code)->run_pair(&call);
+    }
+    return outputs_agree(0, call.block_count, call.width, size) &&
+           outputs_agree(1, call.block_count, call.width, size);
+}
+
+static bool check(const kernel *code)
+{
+    static const float sizes[] = {0, 1e-20f, 1, 1e20f};
+    for (int round = 0; round < ROUNDS; round++) {
+        float size = sizes[round % 4];
+        for (int line = 0; line < 4; line++) {
+            fill(inputs[line], MAP_SIZE, size);
+            fill(weights[line], sizeof weights[0] / sizeof(float), 1);
+        }
+        kernel_call call = {.weights = weights[0], .pitch = PITCH};
+        call.block_count = 1 + random_below(CHANNELS / KERNEL_BLOCK);
+        call.relu = random_below(2);
+        call.width = 1 + random_below(WIDEST);
+        if (!check_rows(code, call, size) || !check_pair(code, call, size))
+            return false;
+    }
+    return true;
+}
+
+int main(void)
+{
+    int failures = 0;
+    for (const kernel *const *code = cpu_kernels; *code != &kernel_portable; code++) {
+        bool supported = (*code)->is_supported(), failed = supported && !check(*code);
+        printf("%s: %s\n", (*code)->name,
+               failed      ? "FAILED"
+               : supported ? "passed"
+                           : "not on this processor");
+        failures += failed;
+    }
+    return failures > 0;
+}
