@@ -86,5 +86,9 @@ def table(srcnn: str) -> Iterator[Row]:
         yield from start_up(srcnn, Path(work))
         timed([srcnn, str(ROOT / "samples/text.png"), "-o", os.devnull, "--quiet"])  # compiles
         ours, theirs = folder_speeds(srcnn, Path(work), COUNT)
-        yield [f"{COUNT} such JPEGs at x3", f"{ours:.0f} Mpx/s", f"PyTorch: {beside(ours, theirs)}"]
+        yield [
+            f"{COUNT} JPEGs of 1280x720 at x3",
+            f"{ours:.0f} Mpx/s",
+            f"PyTorch: {beside(ours, theirs)}",
+        ]
         yield ["Y4M, 1080p to 4K", f"{video_speed(srcnn, Path(work), COUNT):.0f} frames/s", ""]

@@ -56,8 +56,8 @@ static bool load(compute_program *self, const technique *owner, const network *n
     pack(&packed, net->layers);
     self->weights[0] = storage_with(&packed, sizeof packed);
 
-    /* A 4K band is then two tiles, whose transfers overlap.
-     * Whole groups, and as many as a slow laptop's GPU finishes well inside its watchdog's time. */
+    /* Whole groups. So few rows keep a laptop's GPU well inside its watchdog's time, and cut a band
+     * in at least two, so that transfers overlap kernels. */
     int rows = owner->context->storage_block_size >= 1 << 27 ? 18 : 6;
     self->base.limits = (tile_limits){128 * SIDE - LAST_LOSS, rows * SIDE - LAST_LOSS, 1};
     self->finish_bias = net->layers[2].biases[0];
