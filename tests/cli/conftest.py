@@ -7,7 +7,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from support import BUILD, NO_DRIVER, SAMPLE, SHARED, srcnn
+from support import BUILD, NO_DRIVER, SAMPLE, SHARED, THOROUGH, srcnn
 
 
 def unavailable(what):
@@ -18,7 +18,8 @@ def unavailable(what):
 def pytest_collection_modifyitems(items):
     cache = BUILD / "CMakeCache.txt"
     minimal = cache.exists() and "SRCNN_OPTIONAL_CODECS:BOOL=OFF" in cache.read_text()
-    items[:] = [i for i in items if not i.get_closest_marker("full" if minimal else "minimal")]
+    unwanted = {"full" if minimal else "minimal"} | (set() if THOROUGH else {"thorough"})
+    items[:] = [item for item in items if not unwanted & {m.name for m in item.iter_markers()}]
 
 
 @pytest.fixture(autouse=True)

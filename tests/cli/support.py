@@ -13,6 +13,7 @@ from PIL import Image, ImageCms
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SRCNN_BUILD", ROOT / "build")).resolve()
 SHARED = Path(os.environ.get("SRCNN_SHARED", ROOT.parent / "shared")).resolve()
+THOROUGH = bool(os.environ.get("SRCNN_THOROUGH"))
 PROGRAM = BUILD / "srcnn"
 SAMPLE = ROOT / "samples" / "cat.jpg"
 

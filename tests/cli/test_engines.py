@@ -1,12 +1,12 @@
 """Every engine gives the same picture."""
 
-import os
 from pathlib import Path
 
 import numpy as np
 import pytest
 from support import (
     ROOT,
+    THOROUGH,
     difference,
     gl_faults,
     model_metadata,
@@ -126,10 +126,16 @@ def test_reference_engine_against_numpy(reference, name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", BUILT_IN + OTHERS_MODELS)
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[] if name.endswith("x3") else pytest.mark.thorough)
+        for name in BUILT_IN + OTHERS_MODELS
+    ],
+)
 def test_trained_models_against_numpy(shared, reference, backend, name):
     model = (ROOT / "models" if name in BUILT_IN else shared) / f"{name}.safetensors"
     heavy = model.stat().st_size > 200_000
-    for size in [(1, 1)] if heavy and not os.environ.get("SRCNN_THOROUGH") else SIZES:
+    for size in [(1, 1)] if heavy and not THOROUGH else SIZES:
         assert_matches_numpy(reference, backend, model, size)
     assert_matches_numpy(reference, backend, model, (23, 13), "--tile", 32)

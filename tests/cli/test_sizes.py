@@ -74,7 +74,9 @@ def test_other_scales_are_native_passes_shrunk(reference, scale, passes):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("scale", [1.2, 1.5, 2.5, 6])
+@pytest.mark.parametrize(
+    "scale", [*(pytest.param(s, marks=pytest.mark.thorough) for s in (1.2, 1.5)), 2.5, 6]
+)
 def test_other_scales_beat_bicubic(shared, reference, scale):
     gains = []
     for path in sorted(shared.glob("eval/set14/x2/hr/*")):
@@ -91,7 +93,6 @@ def test_other_scales_beat_bicubic(shared, reference, scale):
         )
         truth = 255 * reference.luma(original)
         gains.append(psnr(ours, truth) - psnr(plain, truth))
-    print(np.mean(gains))
     assert len(gains) == 14
     assert np.mean(gains) > 0.5
 

@@ -188,6 +188,5 @@ def test_the_documented_ffmpeg_recipe_beats_its_bicubic(tool):
 
     original, ours = luma("original.y4m"), luma("out.mp4")
     assert len(ours) == 20
-    print(psnr(ours, original), psnr(luma("in.mp4", "scale=320:240:flags=bicubic"), original))
     assert psnr(ours, original) > psnr(luma("in.mp4", "scale=320:240:flags=bicubic"), original) + 1
     assert len(ffmpeg("-i out.mp4 -vn -f s16le -")) > 60000
