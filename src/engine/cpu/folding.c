@@ -50,6 +50,7 @@ static bool fold_first(step_list *list, const layer *conv, const phase_filter *f
         if (!packed)
             return false;
         for (int i = 0; i < packed->tap_count; i++) {
+            // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a filter reaches at least 3 pixels
             int y = i / across->count, x = i % across->count;
             packed->taps[i] = (tap){.x = reach + across->first + x, .y = reach + down->first + y};
             for (int output = 0; output < conv->outputs; output++)
