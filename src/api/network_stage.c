@@ -31,7 +31,6 @@ stage *network_stage(chain *owner, stage *input, const network *net)
     if (picture->width > LONGEST_SIDE / net->scale || picture->height > LONGEST_SIDE / net->scale) {
         error_set(&owner->error, SRCNN_ERROR_LIMIT, "a pass would have a side of over %d pixels",
                   LONGEST_SIDE);
-        owner->broken = true;
         return NULL;
     }
     picture->width *= net->scale;

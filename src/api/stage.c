@@ -6,8 +6,7 @@
 
 void *chain_add(chain *self, size_t size, stage *input)
 {
-    stage *added = self->broken ? NULL : allocate(1, size, &self->error);
-    self->broken = !added;
+    stage *added = self->error.status == SRCNN_OK ? allocate(1, size, &self->error) : NULL;
     if (!added)
         return NULL;
     *added = (stage){.row_multiple = 1, .inputs = {{.from = input}}, .older = self->newest};

@@ -30,7 +30,6 @@ struct stage {
 typedef struct chain {
     srcnn_upscaler *upscaler;
     stage *newest;
-    bool broken;
     srcnn_error error;
 } chain;
 

@@ -92,8 +92,7 @@ static bool check_together(const settings *given, srcnn_error *error)
         return FAIL_USAGE(error, "give either --scale, or --width and --height");
     if (given->overwrite && given->skip_existing)
         return FAIL_USAGE(error, "give either --overwrite or --skip-existing");
-    bool on_cpu = given->backend == SRCNN_BACKEND_CPU || given->backend == SRCNN_BACKEND_REFERENCE;
-    if (on_cpu && given->device >= 0)
+    if (avoids_opengl(given) && given->device >= 0)
         return FAIL_USAGE(error, "--device picks a GPU, which the %s backend does not use",
                           srcnn_backend_name(given->backend));
     return true;

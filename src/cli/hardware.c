@@ -8,9 +8,7 @@
 
 srcnn_upscaler *open_upscaler(const settings *given, srcnn_error *error)
 {
-    bool wanted_cpu =
-        given->backend == SRCNN_BACKEND_CPU || given->backend == SRCNN_BACKEND_REFERENCE;
-    char *cache = wanted_cpu ? NULL : cache_folder();
+    char *cache = avoids_opengl(given) ? NULL : cache_folder();
     srcnn_options options = {.size = sizeof options,
                              .backend = given->backend,
                              .threads = given->threads,
@@ -22,7 +20,7 @@ srcnn_upscaler *open_upscaler(const settings *given, srcnn_error *error)
     srcnn_upscaler *upscaler = srcnn_open(&options, error);
     free(cache);
     if (!upscaler) {
-        if (error->status == SRCNN_ERROR_UNAVAILABLE && !wanted_cpu)
+        if (error->status == SRCNN_ERROR_UNAVAILABLE && !avoids_opengl(given))
             error_set(error, error->status, "%s; see --list-devices, or use --cpu", error->message);
         return NULL;
     }

@@ -1,5 +1,6 @@
 #include "cli/jobs.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/naming.h"
@@ -21,9 +22,7 @@ typedef struct gathering {
  * must agree on this, so it may never change. */
 static int shard_of(const char *relative, int shard_count)
 {
-    uint64_t hash = 0xCBF29CE484222325;
-    for (; *relative; relative++)
-        hash = (hash ^ (uint8_t)*relative) * 0x100000001B3;
+    uint64_t hash = hash_more(HASH_START, relative, strlen(relative));
     hash = (hash ^ hash >> 32) * 0x9E3779B97F4A7C15;
     return 1 + (int)((hash >> 32) % (uint64_t)shard_count);
 }

@@ -43,3 +43,8 @@ static inline const char *last_model(const settings *given)
 {
     return given->models[given->model_count - 1];
 }
+
+static inline bool avoids_opengl(const settings *given)
+{
+    return given->backend == SRCNN_BACKEND_CPU || given->backend == SRCNN_BACKEND_REFERENCE;
+}

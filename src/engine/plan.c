@@ -72,12 +72,12 @@ tile plan_tile(const plan *self, int index)
     rect crop = {columns.first, rows.first, columns.count, rows.count};
     rect in_crop = {across.first - crop.x, down.first - crop.y, across.count, down.count};
 
-    rect output = scaled(in_crop, net->scale);
-    return (tile){.network = net,
-                  .source = image_crop(&self->source, crop),
-                  .result = image_crop(&self->result, scaled(in_band, net->scale)),
-                  .output = output,
-                  .input = grown(net->reads_enlarged ? output : in_crop, network_reach(net))};
+    tile made = {.network = net,
+                 .source = image_crop(&self->source, crop),
+                 .result = image_crop(&self->result, scaled(in_band, net->scale)),
+                 .output = scaled(in_crop, net->scale)};
+    made.input = tile_input(&made, network_cell(net), network_reach(net));
+    return made;
 }
 
 static rect shrunk(rect area, int divisor)

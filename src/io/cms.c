@@ -9,12 +9,11 @@
 static cmsHPROFILE profile_for(const gamma_space *space, int colours)
 {
     static const double srgb_curve[] = {2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045};
-    static const double srgb_places[] = {0.3127, 0.3290, 0.64, 0.33, 0.30, 0.60, 0.15, 0.06};
     cmsToneCurve *curve = space->gamma > 0 ? cmsBuildGamma(NULL, 1 / space->gamma)
                                            : cmsBuildParametricToneCurve(NULL, 4, srgb_curve);
     if (!curve)
         return NULL;
-    const double *xy = space->chromaticities[0] > 0 ? space->chromaticities : srgb_places;
+    const double *xy = space->chromaticities[0] > 0 ? space->chromaticities : srgb_chromaticities;
     cmsCIExyY white = {xy[0], xy[1], 1};
     cmsCIExyYTRIPLE primaries = {{xy[2], xy[3], 1}, {xy[4], xy[5], 1}, {xy[6], xy[7], 1}};
     cmsHPROFILE made = colours == 1 ? cmsCreateGrayProfile(cmsD50_xyY(), curve)

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+const double srgb_chromaticities[8] = {0.3127, 0.3290, 0.64, 0.33, 0.30, 0.60, 0.15, 0.06};
+
 static const double METRES_PER_INCH = 0.0254;
 
 void metadata_free(metadata *self)

@@ -17,6 +17,8 @@ typedef struct gamma_space {
     double chromaticities[8]; /* x and y of white, red, green and blue; 0: as in sRGB */
 } gamma_space;
 
+extern const double srgb_chromaticities[8];
+
 /* Starts as all zeros. */
 typedef struct metadata {
     buffer icc, xmp;

@@ -1,5 +1,6 @@
 #include "engine/gl/binaries.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -15,15 +16,6 @@ typedef struct header {
     uint64_t checksum;
     uint32_t format, size;
 } header;
-
-uint64_t hash_more(uint64_t so_far, const void *bytes, size_t size)
-{
-    const uint64_t basis = 0xCBF29CE484222325, prime = 0x100000001B3;
-    uint64_t hash = so_far ^ basis;
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ ((const uint8_t *)bytes)[i]) * prime;
-    return hash ^ basis;
-}
 
 static uint64_t checksum_of(uint64_t key, const header *head, const void *binary)
 {

@@ -1,6 +1,7 @@
 #include "engine/gl/shaders.h"
 
 #include "base/embedded.h"
+#include "base/hash.h"
 #include "base/numbers.h"
 #include "base/system.h"
 #include "base/text.h"
@@ -130,7 +131,7 @@ void shader_cache_start(shader_cache *cache, const gl_context *context, const ch
 {
     cache->compile_seconds = compile_seconds;
     cache->folder = folder && context->saves_binaries ? text_format(NULL, "%s", folder) : NULL;
-    cache->driver_hash = hash_more(0, context->name, strlen(context->name));
+    cache->driver_hash = hash_more(HASH_START, context->name, strlen(context->name));
 }
 
 bool shader_get(shader_cache *cache, const shader_recipe *recipe, GLuint *shader,

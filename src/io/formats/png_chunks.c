@@ -162,10 +162,9 @@ static bool interpret(reader *self, srcnn_error *error)
 /* Writers mean sRGB by a gamma of 1/2.2 with its primaries, and viewers take it so. */
 static bool means_srgb(const gamma_space *space)
 {
-    static const double places[] = {0.3127, 0.3290, 0.64, 0.33, 0.30, 0.60, 0.15, 0.06};
     bool near = space->gamma == 0 || fabs(space->gamma - 1 / 2.2) < 0.005;
-    for (int i = 0; space->chromaticities[0] > 0 && i < COUNT_OF(places); i++)
-        near = near && fabs(space->chromaticities[i] - places[i]) < 0.001;
+    for (int i = 0; space->chromaticities[0] > 0 && i < COUNT_OF(srgb_chromaticities); i++)
+        near = near && fabs(space->chromaticities[i] - srgb_chromaticities[i]) < 0.001;
     return near;
 }
 
