@@ -1,35 +1,27 @@
-// One layer of any network, on maps of four channels a plane. A thread computes TARGETS planes for
-// a column of ROWS pixels, which share their weights and most of their input.
-// A PAIRED layer is 3x3, and makes each two rows from four lines: see pair_weight() in network.h.
-// Groups are numbered by block of planes first, so that those which share an input run together.
+// One layer of any network. Each channel is a plane, and a vec4 is four pixels of a row.
+// A thread works on four such lines, for four channels. Its lines are four rows, or in a
+// PAIRED layer the four that make two rows: see pair_weight() in network.h.
+// Groups are numbered by block of channels first, so that those which share an input run together.
 #pragma optionNV(unroll all)
 
-#if READS_LUMA
-#define texel_type float
-#define COMPONENT(texel, i) texel
-const int COMPONENTS = 1;
-#else
-#define texel_type vec4
-#define COMPONENT(texel, i) texel[i]
-const int COMPONENTS = 4;
-#endif
+const int LINES = 4, OUTPUTS = 4;
+const int ROWS = PAIRED == 1 ? 2 : LINES;
+const int SPAN = (KERNEL + 6) / 4; // vec4s that a line reads
+// A turn of the main loop takes one row of one channel's kernel, or if PAIRED all of it.
+const int TURNS = PAIRED == 1 ? 1 : KERNEL;
+const int TURN_SIZE = (PAIRED == 1 ? LINES : 1) * KERNEL;
+const int BLOCK_SIZE = 1 + INPUTS * TURNS * TURN_SIZE; // the biases come first
 
-const int LINES = PAIRED == 1 ? 4 : KERNEL; // rows of weights
-const int SUMS = PAIRED == 1 ? 2 * ROWS : ROWS;
-const int TURNS = KERNEL == 3 ? 1 : KERNEL; // a plane's columns are unrolled only if they are few
-const int TAP_SIZE = COMPONENTS * TARGETS;
-const int BLOCK_SIZE = TARGETS + INPUT_PLANES * LINES * KERNEL * TAP_SIZE;
-
-layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_DEPTH) in;
-layout(std430, binding = 2) readonly restrict buffer Inputs { texel_type inputs[]; };
+layout(local_size_x = GROUP, local_size_y = GROUP) in;
+layout(std430, binding = 2) readonly restrict buffer Inputs { vec4 inputs[]; };
 layout(std430, binding = 3) writeonly restrict buffer Outputs { vec4 outputs[]; };
 layout(std430, binding = 4) readonly restrict buffer Weights { vec4 stored_weights[]; };
 
-uniform ivec2 plane_size;
+uniform ivec2 plane_size; // this and the next in vec4s across
 uniform ivec2 output_size;
-uniform int output_planes;
+uniform int output_count;
 uniform int relu;
-uniform int input_planes = INPUT_PLANES; // a uniform, so that its loop stays a loop
+uniform int turn_count = INPUTS * TURNS; // a uniform, so that its loop stays a loop
 
 #if STAGED
 shared vec4 weights[BLOCK_SIZE];
@@ -39,54 +31,60 @@ vec4 weight_at(int index) { return weights[index]; }
 vec4 weight_at(int index) { return stored_weights[int(gl_WorkGroupID.x) * BLOCK_SIZE + index]; }
 #endif
 
-vec4 sums[SUMS * TARGETS];
-texel_type column[ROWS + KERNEL - 1];
+vec4 fetched[LINES * SPAN], lines[LINES * SPAN];
+vec4 sums[LINES * OUTPUTS];
 
-void add_products(int sum, vec4 weight, int i, texel_type texel)
+void fetch(ivec2 corner, int turn)
 {
-    sums[sum * TARGETS + i % TARGETS] += weight * COMPONENT(texel, i / TARGETS);
+    int first = (turn / TURNS * plane_size.y + corner.y + turn % TURNS) * plane_size.x + corner.x;
+    for (int i = 0; i < LINES * SPAN; i++)
+        fetched[i] = inputs[first + i / SPAN * plane_size.x + i % SPAN];
 }
 
-void add_column(int top_tap)
+void make_lines()
 {
 #if PAIRED
-    texel_type mixed[SUMS];
-    for (int y = 0; y < ROWS; y += 2) {
-        mixed[2 * y] = column[y] - column[y + 2];
-        mixed[2 * y + 1] = column[y + 1] + column[y + 2];
-        mixed[2 * y + 2] = column[y + 2] - column[y + 1];
-        mixed[2 * y + 3] = column[y + 1] - column[y + 3];
+    for (int i = 0; i < SPAN; i++) {
+        lines[i] = fetched[i] - fetched[2 * SPAN + i];
+        lines[SPAN + i] = fetched[SPAN + i] + fetched[2 * SPAN + i];
+        lines[2 * SPAN + i] = fetched[2 * SPAN + i] - fetched[SPAN + i];
+        lines[3 * SPAN + i] = fetched[SPAN + i] - fetched[3 * SPAN + i];
     }
-#endif
-    for (int line = 0; line < LINES; line++) {
-        for (int i = 0; i < TAP_SIZE; i++) {
-            vec4 weight = weight_at(top_tap + line * KERNEL * TAP_SIZE + i);
-#if PAIRED
-            for (int sum = line; sum < SUMS; sum += 4)
-                add_products(sum, weight, i, mixed[sum]);
 #else
-            for (int sum = 0; sum < SUMS; sum++)
-                add_products(sum, weight, i, column[line + sum]);
+    lines = fetched;
 #endif
+}
+
+#define PIXEL(at) lines[(at) / 4][(at) % 4]
+
+void add_products(int first_weight)
+{
+    for (int x = 0; x < KERNEL; x++) {
+        for (int line = 0; line < LINES; line++) {
+            vec4 weight = weight_at(first_weight + PAIRED * line * KERNEL + x);
+            int at = 4 * line * SPAN + x;
+            vec4 pixels = vec4(PIXEL(at), PIXEL(at + 1), PIXEL(at + 2), PIXEL(at + 3));
+            for (int i = 0; i < OUTPUTS; i++)
+                sums[line * OUTPUTS + i] += weight[i] * pixels;
         }
     }
 }
 
-vec4 total(int row, int target)
+vec4 total(int row, int channel)
 {
 #if PAIRED
-    int at = (row / 2 * 4 + 1) * TARGETS + target;
-    return row % 2 == 0 ? sums[at - TARGETS] + sums[at] + sums[at + TARGETS]
-                        : sums[at] - sums[at + TARGETS] - sums[at + 2 * TARGETS];
+    int at = OUTPUTS + channel;
+    return row == 0 ? sums[at - OUTPUTS] + sums[at] + sums[at + OUTPUTS]
+                    : sums[at] - sums[at + OUTPUTS] - sums[at + 2 * OUTPUTS];
 #else
-    return sums[row * TARGETS + target];
+    return sums[row * OUTPUTS + channel];
 #endif
 }
 
 void main()
 {
 #if STAGED
-    for (int i = int(gl_LocalInvocationIndex); i < BLOCK_SIZE; i += GROUP_WIDTH * GROUP_DEPTH)
+    for (int i = int(gl_LocalInvocationIndex); i < BLOCK_SIZE; i += GROUP * GROUP)
         weights[i] = stored_weights[int(gl_WorkGroupID.x) * BLOCK_SIZE + i];
     memoryBarrierShared();
     barrier();
@@ -96,25 +94,21 @@ void main()
     if (any(greaterThanEqual(corner, output_size)))
         return;
 
-    for (int i = 0; i < SUMS * TARGETS; i++)
+    for (int i = 0; i < LINES * OUTPUTS; i++)
         sums[i] = vec4(0);
-    for (int turn = 0; turn < input_planes * TURNS; turn++) {
-        int plane = turn / TURNS;
-        for (int i = 0; i < KERNEL / TURNS; i++) {
-            int x = turn % TURNS + i;
-            for (int y = 0; y < ROWS + KERNEL - 1; y++) {
-                int row = plane * plane_size.y + min(corner.y + y, plane_size.y - 1);
-                column[y] = inputs[row * plane_size.x + corner.x + x];
-            }
-            add_column(TARGETS + (plane * LINES * KERNEL + x) * TAP_SIZE);
-        }
+    fetch(corner, 0);
+    for (int turn = 0; turn < turn_count; turn++) {
+        make_lines();
+        fetch(corner, min(turn + 1, turn_count - 1)); // arrives while this turn computes
+        add_products(1 + turn * TURN_SIZE);
     }
 
-    for (int i = 0; i < ROWS * TARGETS; i++) {
-        int plane = int(gl_WorkGroupID.x) * TARGETS + i % TARGETS, y = corner.y + i / TARGETS;
-        vec4 value = total(i / TARGETS, i % TARGETS) + weight_at(i % TARGETS);
-        if (plane < output_planes && y < output_size.y)
-            outputs[(plane * plane_size.y + y) * plane_size.x + corner.x] =
+    for (int i = 0; i < ROWS * OUTPUTS; i++) {
+        int own = i % OUTPUTS, channel = int(gl_WorkGroupID.x) * OUTPUTS + own;
+        int y = corner.y + i / OUTPUTS;
+        vec4 value = total(i / OUTPUTS, own) + weight_at(0)[own];
+        if (channel < output_count && y < output_size.y)
+            outputs[(channel * plane_size.y + y) * plane_size.x + corner.x] =
                 relu == 1 ? max(value, 0.0) : value;
     }
 }

@@ -37,12 +37,11 @@ float network_output(ivec2 pixel)
         sum += patch_at(group - 1, at + SIDE);
     return sum;
 }
-#else // the outputs are maps, four channels a plane
+#else // the outputs are a plane for each channel
 float network_output(ivec2 pixel)
 {
-    int channel = channel_of(pixel);
     ivec2 at = pixel / CELL;
-    return outputs[4 * ((channel / 4 * plane_size.y + at.y) * plane_size.x + at.x) + channel % 4];
+    return outputs[(channel_of(pixel) * plane_size.y + at.y) * plane_size.x + at.x];
 }
 #endif
 

@@ -1,9 +1,7 @@
 // Turns the source's samples into floats, once, for the many reads that bicubic makes.
 layout(local_size_x = 32, local_size_y = 8) in;
 layout(std430, binding = 0) readonly restrict buffer Packed { uint words[]; };
-layout(std430, binding = 1) writeonly restrict buffer Source { vec4 source[]; };
 
-uniform ivec2 source_size;
 uniform int pitch; // pixels from one packed row to the next
 
 const int PER_WORD = 32 / SAMPLE_BITS;
@@ -24,8 +22,8 @@ void main()
     ivec2 at = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(at, source_size)))
         return;
-    vec4 colour = vec4(0);
+    vec3 colour = vec3(0);
     for (int channel = 0; channel < CHANNELS; channel++)
         colour[channel] = sample_at((at.y * pitch + at.x) * CHANNELS + channel);
-    source[at.y * source_size.x + at.x] = colour;
+    source[at.y * source_size.x + at.x] = vec4(colour, luma_of(colour));
 }

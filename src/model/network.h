@@ -39,14 +39,28 @@ static inline float layer_weight(const layer *self, int output, int input, int y
  * lines 0 + 1 + 2, and the lower 1 - 2 - 3. */
 enum { PAIR_LINES = 4, PAIR_BIAS_LINE = 1 };
 
+static inline float line_weight(int line, const float three[3])
+{
+    return line == 0   ? three[0]
+           : line == 3 ? three[2]
+                       : (three[0] + (line == 1 ? three[1] : -three[1]) + three[2]) / 2;
+}
+
 static inline float pair_weight(const layer *self, int output, int input, int line, int x)
 {
-    float top = layer_weight(self, output, input, 0, x),
-          middle = layer_weight(self, output, input, 1, x);
-    float bottom = layer_weight(self, output, input, 2, x);
-    return line == 0   ? top
-           : line == 3 ? bottom
-                       : (top + (line == 1 ? middle : -middle) + bottom) / 2;
+    float column[3];
+    for (int y = 0; y < 3; y++)
+        column[y] = layer_weight(self, output, input, y, x);
+    return line_weight(line, column);
+}
+
+/* The same along the rows as well: 16 lines make a square of four pixels. */
+static inline float square_weight(const layer *self, int output, int input, int down, int across)
+{
+    float row[3];
+    for (int x = 0; x < 3; x++)
+        row[x] = pair_weight(self, output, input, down, x);
+    return line_weight(across, row);
 }
 
 /* With few channels, mixing the rows costs more than it saves. */

@@ -1,6 +1,7 @@
 """srcnn on the GPU beside PyTorch with cuDNN.
 
 Data starts and ends on the card. srcnn goes from RGB to RGB; the peer runs the layers alone.
+Its layers pad with zeros, which is a little less work, and leaves it few shapes to tune for.
 """
 
 from collections.abc import Iterator
@@ -16,14 +17,14 @@ def seconds_in_layout(model: Model, dtype: torch.dtype, layout: torch.memory_for
         tensor = torch.as_tensor(array).to("cuda", dtype)
         return tensor.to(memory_format=layout) if tensor.ndim == 4 else tensor
 
-    plane = on_card(model.input_plane())
+    plane = on_card(model.input_plane(with_margin=False))
     layers = [(on_card(weight), on_card(bias)) for weight, bias in model.layers]
 
     def run() -> None:
         maps = plane
         for weight, bias in layers[:-1]:
-            maps = torch.conv2d(maps, weight, bias).relu_()
-        torch.conv2d(maps, *layers[-1])
+            maps = torch.conv2d(maps, weight, bias, padding="same").relu_()
+        torch.conv2d(maps, *layers[-1], padding="same")
         torch.cuda.synchronize()
 
     return fastest(run, repeats=10)
@@ -32,8 +33,6 @@ def seconds_in_layout(model: Model, dtype: torch.dtype, layout: torch.memory_for
 def cudnn_speed(model: Model, mode: str) -> float:
     """Mpx/s, in the better of the two memory layouts."""
     torch.backends.cudnn.benchmark = True
-    # Every layer has a size of its own, and trying ten algorithms for each takes minutes.
-    torch.backends.cudnn.benchmark_limit = 4
     torch.backends.cudnn.allow_tf32 = mode == "tf32"
     layouts = (torch.contiguous_format, torch.channels_last)
     return MEGAPIXELS / min(seconds_in_layout(model, MODES[mode], layout) for layout in layouts)

@@ -26,10 +26,10 @@ class Model:
     reads_enlarged: bool
     layers: list[tuple[Floats, Floats]]
 
-    def input_plane(self) -> Floats:
-        """What the network reads for one result, with its margin already added."""
+    def input_plane(self, with_margin: bool = True) -> Floats:
+        """What the network reads for one result."""
         cell = 1 if self.reads_enlarged else self.scale
-        margin = sum(weight.shape[2] - 1 for weight, _ in self.layers)
+        margin = sum(weight.shape[2] - 1 for weight, _ in self.layers) if with_margin else 0
         shape = (1, 1, HEIGHT // cell + margin, WIDTH // cell + margin)
         return np.random.default_rng(0).random(shape, dtype=np.float32)
 

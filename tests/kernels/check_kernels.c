@@ -9,7 +9,7 @@
 enum {
     CHANNELS = 20,
     TAPS = 3 * CHANNELS,
-    WIDEST = 3 * KERNEL_SPAN,
+    WIDEST = 2 * PAIR_SPAN,
     PITCH = WIDEST + KERNEL_OVERRUN
 };
 enum { MAP_SIZE = CHANNELS * PITCH, ROUNDS = 200 };
@@ -55,17 +55,18 @@ static bool check_rows(const kernel *code, kernel_call call, float size)
 
 static bool check_pair(const kernel *code, kernel_call like, float size)
 {
-    static float scratch[5 * MAP_SIZE];
+    static float scratch[CHANNELS * (MIXED_PITCH + PRODUCT_PITCH)];
     const float *taps[TAPS];
     pair_call call = {.inputs = {inputs[0], inputs[1], inputs[2], inputs[3]},
                       .channels = 1 + random_below(CHANNELS),
-                      .weights = {weights[0], weights[1], weights[2], weights[3]},
                       .block_count = like.block_count,
                       .relu = like.relu,
                       .width = like.width,
                       .pitch = PITCH,
                       .tap_scratch = taps,
                       .scratch = scratch};
+    for (size_t line = 0; line < 16; line++)
+        call.weights[line] = weights[line % 4] + line;
     for (int i = 0; i < 2; i++) {
         call.outputs[0] = outputs[i][0];
         call.outputs[1] = outputs[i][1];

@@ -5,9 +5,10 @@
 #include <stddef.h>
 
 enum {
-    KERNEL_BLOCK = 4,   /* output channels computed together */
-    KERNEL_SPAN = 48,   /* a multiple of every kernel's stride along a row */
-    KERNEL_OVERRUN = 16 /* how far past that a row may be read */
+    KERNEL_BLOCK = 4,            /* output channels computed together */
+    KERNEL_SPAN = 48,            /* a multiple of every kernel's stride along a row */
+    PAIR_SPAN = 2 * KERNEL_SPAN, /* the same for a pair_call */
+    KERNEL_OVERRUN = 16          /* how far past that a row may be read */
 };
 
 /* Rows of output as weighted sums of rows of input. The caller lists where each tap's row starts,
@@ -23,23 +24,26 @@ typedef struct kernel_call {
     size_t pitch;
 } kernel_call;
 
-/* Two rows of a 3x3 layer from four, in two thirds of the multiplications: see pair_weight(). */
+/* Two rows of a 3x3 layer from four, in 4/9 of the multiplications: see square_weight(). */
 typedef struct pair_call {
     const float *inputs[4]; /* each has a row for every channel */
     int channels;
-    const float *weights[4]; /* as in a kernel_call, with the taps by channel and then column */
+    const float *weights[16]; /* for each line, as in a kernel_call with a tap for each channel */
     int block_count;
     bool relu;
     int width;
     float *outputs[2];
     size_t pitch;
-    const float **tap_scratch; /* 3 for each channel */
+    const float **tap_scratch; /* one for each channel */
     float *scratch;            /* pair_scratch_floats() */
 } pair_call;
 
+/* Odd numbers of cache lines, so that the channels do not compete for the same cache sets. */
+enum { MIXED_PITCH = 4 * KERNEL_SPAN + 16, PRODUCT_PITCH = 16 * KERNEL_SPAN + 16 };
+
 static inline size_t pair_scratch_floats(size_t channels, size_t block_count)
 {
-    return channels * (KERNEL_SPAN + KERNEL_OVERRUN) + 4 * block_count * KERNEL_BLOCK * KERNEL_SPAN;
+    return channels * MIXED_PITCH + block_count * KERNEL_BLOCK * PRODUCT_PITCH;
 }
 
 typedef struct kernel {

@@ -31,7 +31,7 @@ static void run(const kernel_call *call)
 }
 
 #define TARGET
-#include "engine/cpu/pair_template.h"
+#include "engine/cpu/winograd_template.h"
 
 static bool is_supported(void)
 {

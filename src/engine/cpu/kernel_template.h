@@ -55,4 +55,4 @@ TARGET static void run(const kernel_call *call)
                           call->rows + block * KERNEL_BLOCK * call->pitch);
 }
 
-#include "engine/cpu/pair_template.h"
+#include "engine/cpu/winograd_template.h"

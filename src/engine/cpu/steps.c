@@ -43,15 +43,16 @@ static bool pack_paired(step_list *list, const layer *conv, srcnn_error *error)
 {
     step *pair = steps_add(list, 3, conv->outputs);
     pair->paired = true;
-    for (int line = 0; line < PAIR_LINES; line++) {
-        call *packed = step_add_call(pair, 3 * conv->inputs, error);
+    for (int line = 0; line < PAIR_LINES * PAIR_LINES; line++) {
+        int down = line / PAIR_LINES, across = line % PAIR_LINES;
+        call *packed = step_add_call(pair, conv->inputs, error);
         if (!packed)
             return false;
         for (int output = 0; output < conv->outputs; output++) {
             *packed_weight(packed, output, BIAS) =
-                line == PAIR_BIAS_LINE ? conv->biases[output] : 0;
+                down == PAIR_BIAS_LINE && across == PAIR_BIAS_LINE ? conv->biases[output] : 0;
             for (int i = 0; i < packed->tap_count; i++)
-                *packed_weight(packed, output, i) = pair_weight(conv, output, i / 3, line, i % 3);
+                *packed_weight(packed, output, i) = square_weight(conv, output, i, down, across);
         }
     }
     return true;

@@ -20,7 +20,7 @@ enum { MAX_FOLDED_SCALE = 4, MAX_CALLS = MAX_FOLDED_SCALE * MAX_FOLDED_SCALE };
 typedef struct step {
     int window; /* the side of the square that the taps lie in */
     bool relu;
-    bool paired;     /* its four calls are the lines of a pair_call */
+    bool paired;     /* its calls are the lines of a pair_call */
     int block_count; /* for each call */
     int call_count;  /* unless paired, each yields the next channels */
     call calls[MAX_CALLS];

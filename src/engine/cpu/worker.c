@@ -36,7 +36,7 @@ static int rows_read(const step *self)
 static bool lay_out(tile_run *run, worker *self, int width, srcnn_error *error)
 {
     /* An odd number of cache lines, or the rows would all compete for the same cache sets. */
-    int lines = (round_up(width, KERNEL_SPAN) + KERNEL_OVERRUN) / LINE_FLOATS | 1;
+    int lines = (round_up(width, PAIR_SPAN) + KERNEL_OVERRUN) / LINE_FLOATS | 1;
     run->pitch = (size_t)lines * LINE_FLOATS;
 
     const step_list *list = run->list;
@@ -94,7 +94,7 @@ static void make_pair(const tile_run *run, const step *current, const ring *in, 
                       int width)
 {
     pair_call pair = {
-        .channels = current->calls[0].tap_count / 3,
+        .channels = current->calls[0].tap_count,
         .block_count = current->block_count,
         .relu = current->relu,
         .width = width,
@@ -102,10 +102,10 @@ static void make_pair(const tile_run *run, const step *current, const ring *in, 
         .pitch = run->pitch,
         .tap_scratch = run->tap_rows,
         .scratch = run->pair_scratch};
-    for (int line = 0; line < PAIR_LINES; line++) {
-        pair.inputs[line] = ring_row(run, in, out->made + line, 0);
+    for (int y = 0; y < COUNT_OF(pair.inputs); y++)
+        pair.inputs[y] = ring_row(run, in, out->made + y, 0);
+    for (int line = 0; line < COUNT_OF(pair.weights); line++)
         pair.weights[line] = current->calls[line].weights;
-    }
     run->code->run_pair(&pair);
     out->made += 2;
 }

@@ -53,8 +53,7 @@ static bool prepare(technique *base, const program *loaded, const tile *part, sr
     reserve(self, OTHER_WORKING, plane.bytes[1]);
     reserve(self, PACKED_RESULT, staged_bytes(&part->result));
 
-    shader_recipe unpack = {.file = "unpack.comp"};
-    recipe_define(&unpack, "CHANNELS", source->channels);
+    shader_recipe unpack = picture_recipe("unpack.comp", part->network, source);
     recipe_define(&unpack, "SAMPLE_BITS", 8 * (int)sample_bytes(source->sample));
     shader_recipe luma = picture_recipe("luma.comp", part->network, source);
     shader_recipe finish = picture_recipe("finish.comp", part->network, source);

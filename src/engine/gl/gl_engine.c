@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SLOTS = TILES_IN_FLIGHT };
+enum { SLOTS = 2 }; /* one tile's transfers overlap the next one's kernels */
 enum { STARTED, UPLOADED, DRAWN, DOWNLOADED, STAMP_COUNT };
 
 /* A tile in flight. */

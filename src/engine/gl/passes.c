@@ -17,7 +17,7 @@ static layer_block largest_block(const layer *conv, bool reads_luma, const gl_co
         inputs = min_int(inputs, 2);
         targets = min_int(targets, 2);
     }
-    layer_block block = {conv, .reads_luma = reads_luma, .inputs = {0, inputs},
+    layer_block block = {conv, .scalar_inputs = reads_luma, .inputs = {0, inputs},
                          .targets = {0, targets}};
     while (layer_block_bytes(&block) > room && block.inputs.count > 1)
         block.inputs.count--;
@@ -39,7 +39,7 @@ static bool get_shader(shader_cache *shaders, const char *file, const layer_bloc
 {
     shader_recipe recipe = {.file = file};
     recipe_define(&recipe, "KERNEL", block->conv->kernel);
-    recipe_define(&recipe, "READS_LUMA", block->reads_luma);
+    recipe_define(&recipe, "READS_LUMA", block->scalar_inputs);
     recipe_define(&recipe, "INPUTS", block->inputs.count);
     recipe_define(&recipe, "TARGETS", block->targets.count);
     define_list(&recipe, "EACH_INPUT", block->inputs.count);

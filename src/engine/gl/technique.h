@@ -5,9 +5,6 @@
 #include "engine/engine.h"
 #include "engine/gl/shaders.h"
 
-/* One tile's transfers overlap the next one's kernels, so a band should have at least this many. */
-enum { TILES_IN_FLIGHT = 2 };
-
 typedef struct technique technique;
 struct technique {
     bool (*load)(technique *self, const network *net, program **loaded, srcnn_error *error);

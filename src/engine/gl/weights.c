@@ -2,7 +2,7 @@
 
 static int components(const layer_block *block)
 {
-    return block->reads_luma ? 1 : 4;
+    return block->scalar_inputs ? 1 : 4;
 }
 
 static int rows_of(const layer_block *block)
@@ -29,7 +29,7 @@ bool layer_block_pack(const layer_block *block, buffer *packed, srcnn_error *err
 
     for (int tap = 0; tap < block->inputs.count * rows * k; tap++) {
         for (int component = 0; component < components(block); component++) {
-            int input = 4 * (block->inputs.first + tap / (rows * k)) + component;
+            int input = components(block) * (block->inputs.first + tap / (rows * k)) + component;
             for (int output = first; output < end; output++) {
                 bool exists = input < conv->inputs && output < conv->outputs;
                 *next++ = exists ? (block->paired ? pair_weight : layer_weight)(

@@ -16,8 +16,8 @@ static inline int planes_of(int channels)
 /* Some of a layer's input planes into some of its output planes, which may overhang. */
 typedef struct layer_block {
     const layer *conv;
-    bool reads_luma; /* its one input plane has one component, not four */
-    bool paired;     /* its rows are the lines of pair_weight() */
+    bool scalar_inputs; /* an input plane is one channel, not four */
+    bool paired;        /* its rows are the lines of pair_weight() */
     span inputs, targets;
 } layer_block;
 
