@@ -12,20 +12,20 @@ function(sources_in list)
     set(${list} ${found} PARENT_SCOPE)
 endfunction()
 
-function(embed name pattern)
-    file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${pattern})
+function(embed target name)
+    file(GLOB files CONFIGURE_DEPENDS ${ARGN})
     add_custom_command(OUTPUT ${name}.c DEPENDS ${files} embed.cmake VERBATIM
         COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DOUTPUT=${name}.c "-DFILES=${files}"
                 -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake)
-    target_sources(srcnn_library PRIVATE ${name}.c)
+    target_sources(${target} PRIVATE ${name}.c)
 endfunction()
 
 # ---- The library ----
 
 sources_in(library base image model engine engine/reference engine/cpu engine/gl api)
 add_library(srcnn_library STATIC ${library})
-embed(embedded_shaders shaders/*)
-embed(embedded_models models/*.safetensors)
+embed(srcnn_library embedded_shaders ../shaders/*)
+embed(srcnn_library embedded_models ../models/*.safetensors)
 set_target_properties(srcnn_library PROPERTIES OUTPUT_NAME srcnn)
 target_compile_definitions(srcnn_library PRIVATE SRCNN_VERSION="${PROJECT_VERSION}" GLEW_NO_GLU)
 target_include_directories(srcnn_library PUBLIC .)
@@ -66,6 +66,7 @@ set_source_files_properties(io/formats/stb_libraries.c PROPERTIES
 
 # ---- The program ----
 
-sources_in(cli cli)
+sources_in(cli cli cli/upscale cli/assess)
 add_executable(srcnn ${cli})
+embed(srcnn embedded_page cli/assess/*.html cli/assess/*.js)
 target_link_libraries(srcnn PRIVATE srcnn_io glfw PkgConfig::cjson)

@@ -12,6 +12,7 @@ typedef struct embedded_file {
 /* Each list ends with a NULL name. */
 extern const embedded_file embedded_shaders[];
 extern const embedded_file embedded_models[];
+extern const embedded_file embedded_page[]; /* in the program alone */
 
 /* The file of that name in the list, or NULL. */
 const embedded_file *embedded_find(const embedded_file *files, const char *name);

@@ -17,6 +17,11 @@ void error_set(srcnn_error *error, srcnn_status status, const char *format, ...)
     *error = fresh;
 }
 
+bool fail_about(const char *subject, srcnn_error *error)
+{
+    return FAIL(error, error->status, "%.250s: %s", subject, error->message);
+}
+
 bool fail_errno(srcnn_error *error, const char *action)
 {
     return FAIL(error, SRCNN_ERROR_SYSTEM, "%s: %s", action, strerror(errno));

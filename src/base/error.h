@@ -23,3 +23,6 @@ static inline bool failed(void)
 
 /* Reports errno as "`action`: cause", and returns false. */
 bool fail_errno(srcnn_error *error, const char *action);
+
+/* Puts "`subject`: " before the message of an error that is set, and returns false. */
+bool fail_about(const char *subject, srcnn_error *error);

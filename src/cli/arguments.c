@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct parser {
@@ -92,6 +93,8 @@ static bool check_together(const settings *given, srcnn_error *error)
         return FAIL_USAGE(error, "give either --scale, or --width and --height");
     if (given->overwrite && given->skip_existing)
         return FAIL_USAGE(error, "give either --overwrite or --skip-existing");
+    if (given->report && strcmp(given->report, "-") == 0)
+        return FAIL_USAGE(error, "--report takes a file's name, such as report.html");
     if (avoids_opengl(given) && given->device >= 0)
         return FAIL_USAGE(error, "--device picks a GPU, which the %s backend does not use",
                           srcnn_backend_name(given->backend));
@@ -100,8 +103,12 @@ static bool check_together(const settings *given, srcnn_error *error)
 
 bool parse_arguments(int count, char **arguments, settings *to, srcnn_error *error)
 {
-    *to = (settings){
-        .shard = 1, .shard_count = 1, .background = {1, 1, 1}, .max_pixels = 250e6, .device = -1};
+    *to = (settings){.shard = 1,
+                     .shard_count = 1,
+                     .background = {1, 1, 1},
+                     .max_pixels = 250e6,
+                     .tolerance = INFINITY,
+                     .device = -1};
     to->inputs = allocate((size_t)count, sizeof *to->inputs, error);
     if (!to->inputs)
         return false;

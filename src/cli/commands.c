@@ -8,6 +8,10 @@
 const command commands[COMMAND_COUNT] = {
     [UPSCALE] = {"", "INPUT...", "enlarge files, folders, or - for standard input", 1, INT_MAX,
                  upscale_command},
+    [COMPARE] = {"compare", "A B", "show how two pictures, or two folders, differ", 2, 2,
+                 compare_command},
+    [EVAL] = {"eval", "FOLDER...", "score models on originals, beside bicubic", 1, INT_MAX,
+              eval_command},
     [BENCH] = {"bench", "", "measure the speed of this machine", 0, 0, bench_command},
 };
 

@@ -14,6 +14,8 @@ typedef struct command {
 extern const command commands[COMMAND_COUNT];
 
 int upscale_command(settings *given);
+int compare_command(settings *given);
+int eval_command(settings *given);
 int bench_command(settings *given);
 
 /* Prints the error that stopped a command, and returns the exit status for it. */

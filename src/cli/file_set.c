@@ -37,12 +37,14 @@ void file_set_sort(file_set *self)
         qsort(all->data, all->size / sizeof(identity), sizeof(identity), compare);
 }
 
-bool file_set_has(const file_set *self, const char *path)
+bool file_set_spares(const file_set *self, const char *output, srcnn_error *error)
 {
     const buffer *all = &self->identities;
     identity file;
-    return all->size > 0 && identify(path, STDOUT_FILENO, &file) &&
-           bsearch(&file, all->data, all->size / sizeof file, sizeof file, compare);
+    bool harms = all->size > 0 && identify(output, STDOUT_FILENO, &file) &&
+                 bsearch(&file, all->data, all->size / sizeof file, sizeof file, compare);
+    return !harms ||
+           FAIL(error, SRCNN_ERROR_SYSTEM, "it is an input, and those are never overwritten");
 }
 
 void file_set_free(file_set *self)

@@ -1,5 +1,6 @@
 #include "cli/hardware.h"
 
+#include "base/system.h"
 #include "cli/cache_folder.h"
 #include "cli/console.h"
 #include "cli/window.h"
@@ -30,6 +31,11 @@ srcnn_upscaler *open_upscaler(const settings *given, srcnn_error *error)
     if (given->verbose)
         say("backend %s: %s", srcnn_backend_name(info->backend), info->device);
     return upscaler;
+}
+
+double working_seconds(const srcnn_upscaler *upscaler)
+{
+    return clock_seconds() - srcnn_get_info(upscaler)->timings.compile;
 }
 
 void list_devices(void)

@@ -5,4 +5,7 @@
 /* Opens the engine that was asked for, and says what the user should know about it. */
 srcnn_upscaler *open_upscaler(const settings *given, srcnn_error *error);
 
+/* A clock that stands still while the upscaler compiles shaders. */
+double working_seconds(const srcnn_upscaler *upscaler);
+
 void list_devices(void);

@@ -126,7 +126,8 @@ static bool add_model(const option *self, const char *value, settings *to, srcnn
     return true;
 }
 
-enum { U = 1 << UPSCALE, B = 1 << BENCH, ALL = (1 << COMMAND_COUNT) - 1 };
+enum { U = 1 << UPSCALE, C = 1 << COMPARE, E = 1 << EVAL, B = 1 << BENCH };
+enum { ENGINES = U | E | B, ALL = ENGINES | C };
 
 // clang-format off
 #define HEADING(text) {.help = (text)}
@@ -137,16 +138,16 @@ enum { U = 1 << UPSCALE, B = 1 << BENCH, ALL = (1 << COMMAND_COUNT) - 1 };
 
 const option options[] = {
     HEADING("Size and model"),
-    {"scale", 's', "F", U | B, "enlarge F times, 1 to 16 (default: 2, or a model file's own)",
+    {"scale", 's', "F", ENGINES, "enlarge F times, 1 to 16 (default: 2, or a model file's own)",
      NUMBER(scale, 1, SRCNN_MAX_SCALE)},
     {"width", 0, "N", U | B, "the result's width; with --height, fit inside both",
      INTEGER(width, 1, SRCNN_MAX_SIDE)},
     {"height", 0, "N", U | B, "the result's height", INTEGER(height, 1, SRCNN_MAX_SIDE)},
-    {"model", 'm', "NAME|FILE", U | B, "srcnn (default), fast, best, bicubic, or a model file",
+    {"model", 'm', "NAME|FILE", ENGINES, "srcnn (default), fast, best, bicubic, or a model file",
      .set = add_model},
-    {"denoise", 0, "WHEN", U, "auto (default), on or off: use the model's variant for JPEG",
+    {"denoise", 0, "WHEN", U | E, "auto (default), on or off: use the model's variant for JPEG",
      .set = set_denoise},
-    {"list-models", 0, NULL, ALL, "list the built-in models", FLAG(list_models)},
+    {"list-models", 0, NULL, ENGINES, "list the built-in models", FLAG(list_models)},
     {"wrap", 0, NULL, U, "treat the picture as a repeating texture", FLAG(wrap)},
 
     HEADING("Output"),
@@ -154,33 +155,42 @@ const option options[] = {
      TEXT(output)},
     {"format", 'f', "EXT", U, "jpg, png, webp, tif, bmp, tga or pnm (default: by name)",
      .set = set_format},
-    {"quality", 'q', "N", U, "1 to 100, for JPEG and WebP, where 100 is lossless (default: 95)",
+    {"quality", 'q', "N", U, "1 to 100, for JPEG and WebP (default: 95); WebP at 100 is lossless",
      INTEGER(quality, 1, 100)},
     {"strip", 0, NULL, U, "convert to sRGB, and drop all metadata", FLAG(strip)},
     {"background", 0, "COLOUR", U, "what alpha is flattened onto, if it must be (default: white)",
      .set = set_background},
     {"strict", 0, NULL, U, "fail a file that would lose something, instead of warning",
      FLAG(strict)},
-    {"max-pixels", 0, "N", U, "the largest source to accept (default: 250e6)",
+    {"max-pixels", 0, "N", U | C | E, "the largest source to accept (default: 250e6)",
      NUMBER(max_pixels, 1, 1e15)},
 
     HEADING("Many files"),
-    {"recursive", 'r', NULL, U, "take in subfolders, and mirror them", FLAG(recursive)},
-    {"overwrite", 0, NULL, U, "let names that srcnn chose replace files", FLAG(overwrite)},
-    {"skip-existing", 0, NULL, U, "skip an input whose output exists", FLAG(skip_existing)},
+    {"recursive", 'r', NULL, U | C | E, "take in subfolders", FLAG(recursive)},
+    {"overwrite", 0, NULL, U | C, "let names that srcnn chose replace files", FLAG(overwrite)},
+    {"skip-existing", 0, NULL, U | C, "leave an output that exists as it is", FLAG(skip_existing)},
     {"shard", 0, "I/N", U, "do only share I of N, counting from 1", .set = set_shard},
 
+    HEADING("Checking"),
+    {"verify", 0, NULL, U, "also compute on the CPU, and fail past one level of difference",
+     FLAG(verify)},
+    {"diff", 0, "PATH", C, "write the differences, with the largest as white", TEXT(diff)},
+    {"tolerance", 0, "N", C, "fail if a sample differs by more than N levels of 255",
+     NUMBER(tolerance, 0, 255)},
+    {"jpeg", 0, "Q", E, "compress each reduced picture as JPEG of quality Q", INTEGER(jpeg, 1, 100)},
+    {"report", 0, "FILE", C | E, "write an HTML page with the pictures and the table", TEXT(report)},
+
     HEADING("Hardware"),
-    {"cpu", 0, NULL, ALL, "use the CPU, and never OpenGL", .set = set_backend},
-    {"gpu", 0, NULL, ALL, "use a hardware GPU, or fail", .set = set_backend},
-    {"backend", 0, "NAME", ALL, "auto (default), compute, fragment, cpu or reference",
+    {"cpu", 0, NULL, ENGINES, "use the CPU, and never OpenGL", .set = set_backend},
+    {"gpu", 0, NULL, ENGINES, "use a hardware GPU, or fail", .set = set_backend},
+    {"backend", 0, "NAME", ENGINES, "auto (default), compute, fragment, cpu or reference",
      .set = set_backend},
-    {"device", 0, "N", ALL, "use this GPU, as --list-devices numbers them",
+    {"device", 0, "N", ENGINES, "use this GPU, as --list-devices numbers them",
      INTEGER(device, 0, 1023)},
-    {"list-devices", 0, NULL, ALL, "list the OpenGL devices", FLAG(list_devices)},
+    {"list-devices", 0, NULL, ENGINES, "list the OpenGL devices", FLAG(list_devices)},
     {"threads", 'j', "N", ALL, "threads to use (default: every usable core)",
      INTEGER(threads, 1, 1024)},
-    {"tile", 0, "N", ALL, "cap a tile's side at N result pixels", INTEGER(tile, 1, SRCNN_MAX_SIDE)},
+    {"tile", 0, "N", ENGINES, "cap a tile's side at N result pixels", INTEGER(tile, 1, SRCNN_MAX_SIDE)},
 
     HEADING("Messages"),
     {"json", 0, NULL, ALL, "print one JSON object a line", FLAG(json)},

@@ -7,7 +7,7 @@ enum { EXIT_USAGE = 2 };
 
 enum { MAX_MODELS = 16 };
 
-typedef enum command_id { UPSCALE, BENCH, COMMAND_COUNT } command_id;
+typedef enum command_id { UPSCALE, COMPARE, EVAL, BENCH, COMMAND_COUNT } command_id;
 
 typedef enum denoising { DENOISE_AUTO, DENOISE_ON, DENOISE_OFF } denoising;
 
@@ -31,6 +31,11 @@ typedef struct settings {
     double scale;      /* 0: the model's */
     int width, height; /* 0: not given */
 
+    const char *diff, *report;
+    double tolerance;
+    int jpeg; /* a quality; 0: not given */
+
+    bool verify;
     srcnn_backend backend;
     int device; /* -1: any */
     int threads, tile;

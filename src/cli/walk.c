@@ -29,8 +29,8 @@ static bool is_picture(const char *path)
 static bool is_avoided(const walk *self, const struct stat *folder)
 {
     struct stat avoided;
-    return stat(self->avoided, &avoided) == 0 && avoided.st_dev == folder->st_dev &&
-           avoided.st_ino == folder->st_ino;
+    return self->avoided && stat(self->avoided, &avoided) == 0 &&
+           avoided.st_dev == folder->st_dev && avoided.st_ino == folder->st_ino;
 }
 
 static int is_child(const struct dirent *entry)

@@ -4,7 +4,7 @@
 
 typedef struct walk {
     bool recursive;
-    const char *avoided; /* a folder not to enter, which need not exist */
+    const char *avoided; /* a folder not to enter, which need not exist, or NULL */
 
     /* Hears of each picture, in a fixed order, and of any folder that cannot be read. */
     bool (*found)(void *context, const char *path, const char *relative, srcnn_error *error);

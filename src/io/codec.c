@@ -2,6 +2,9 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "io/paths.h"
+
+#include <string.h>
 
 /* By index, or NULL past the last. TGA has no signature, so it comes after those that do. */
 static const codec *codec_at(int index)
@@ -28,6 +31,12 @@ const codec *codec_by_extension(const char *extension)
     while (codec_at(i) && !is_among_words(extension, codec_at(i)->extensions))
         i++;
     return codec_at(i);
+}
+
+int picture_stem_length(const char *path)
+{
+    const char *extension = path_extension(path);
+    return codec_by_extension(extension) ? (int)(extension - 1 - path) : (int)strlen(path);
 }
 
 static bool fail_missing(const codec *self, const char *verb, const char *remedy,

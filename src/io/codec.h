@@ -48,6 +48,9 @@ const codec *codec_by_content(const uint8_t head[HEAD_SIZE]);
 /* The format with that extension, given without a dot and in any case, or NULL. */
 const codec *codec_by_extension(const char *extension);
 
+/* The length of a path without its extension, if that is a format's. */
+int picture_stem_length(const char *path);
+
 /* Each fails, with the remedy, if this build cannot do it. */
 bool codec_check_readable(const codec *self, srcnn_error *error);
 bool codec_check_writable(const codec *self, srcnn_error *error);

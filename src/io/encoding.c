@@ -30,8 +30,3 @@ bool encoding_gather(encoding *job, srcnn_image *rows, buffer *storage, srcnn_er
     }
     return true;
 }
-
-bool write_exactly(FILE *file, const void *bytes, size_t size, srcnn_error *error)
-{
-    return size == 0 || fwrite(bytes, 1, size, file) == size || fail_errno(error, "cannot write");
-}

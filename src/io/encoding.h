@@ -2,10 +2,9 @@
  * needs them, so the result is whole in memory only where a format demands it. */
 #pragma once
 
+#include "io/files.h"
 #include "io/losses.h"
 #include "io/picture.h"
-
-#include <stdio.h>
 
 typedef struct encoding {
     FILE *file;
@@ -29,5 +28,3 @@ void *encoding_next_row(encoding *job, srcnn_error *error);
 
 /* Copies as many rows as `rows` has into `storage`, and points `rows` there. */
 bool encoding_gather(encoding *job, srcnn_image *rows, buffer *storage, srcnn_error *error);
-
-bool write_exactly(FILE *file, const void *bytes, size_t size, srcnn_error *error);

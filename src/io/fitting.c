@@ -32,26 +32,11 @@ static bool fit_colours(picture *source, const fitting *to, losses *lost, srcnn_
     return meta->icc.size > 0 || carries & CARRIES_GAMMA || profile_from_gamma(source, lost, error);
 }
 
-typedef struct backdrop {
-    const float *colour;
-    int colours; /* of the picture before it */
-} backdrop;
-
-static void flatten_pixel(float *pixel, const void *context)
-{
-    const backdrop *behind = context;
-    float alpha = pixel[behind->colours];
-    for (int c = 2; c >= 0; c--)
-        pixel[c] = alpha * pixel[c % behind->colours] + (1 - alpha) * behind->colour[c];
-}
-
 /* Before enlarging, so that the network sees the edges that the user will. */
 static bool fit_alpha(picture *source, const fitting *to, srcnn_error *error)
 {
-    backdrop behind = {to->background, colour_channels(&source->image)};
-    return !needs_flattening(source, to) ||
-           picture_edit(source, turns_to_colour(source, to) ? 3 : behind.colours, flatten_pixel,
-                        &behind, error);
+    int colours = turns_to_colour(source, to) ? 3 : colour_channels(&source->image);
+    return !needs_flattening(source, to) || picture_flatten(source, colours, to->background, error);
 }
 
 static void note_uncarried(const fitting *to, bool present, unsigned feature, const char *name,

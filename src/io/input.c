@@ -9,44 +9,11 @@
 
 static const size_t LARGEST_PIPED = 4000000000;
 
-bool fail_reading(FILE *file, srcnn_error *error)
-{
-    return ferror(file) ? fail_errno(error, "cannot read")
-                        : FAIL_DATA(error, "the file is cut off");
-}
-
-bool read_exactly(FILE *file, void *bytes, size_t size, srcnn_error *error)
-{
-    return fread(bytes, 1, size, file) == size || fail_reading(file, error);
-}
-
-bool read_to_end(FILE *file, size_t limit, buffer *contents, srcnn_error *error)
-{
-    enum { STEP = 1 << 16 };
-    for (size_t got = STEP; got == STEP;) {
-        void *room = buffer_extend(contents, STEP, error);
-        if (!room)
-            return false;
-        got = fread(room, 1, STEP, file);
-        contents->size -= STEP - got;
-        if (contents->size > limit)
-            return FAIL(error, SRCNN_ERROR_LIMIT, "it is over the limit of %zu MB",
-                        limit / 1000000);
-    }
-    return !ferror(file) || fail_reading(file, error);
-}
-
 static void close_file(input_file *self)
 {
     if (self->file && self->file != stdin)
         fclose(self->file);
     self->file = NULL;
-}
-
-bool is_seekable(FILE *file)
-{
-    struct stat status;
-    return fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) && ftello(file) == 0;
 }
 
 static bool spool(input_file *self, const uint8_t *head, size_t head_size, srcnn_error *error)

@@ -1,6 +1,7 @@
 #include "io/output.h"
 
 #include "base/text.h"
+#include "io/files.h"
 #include "io/paths.h"
 
 #include <errno.h>
@@ -21,6 +22,12 @@ bool output_is_direct(const char *path)
         return true;
     struct stat status;
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
+bool output_is_taken(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && !output_is_direct(path) && !S_ISDIR(status.st_mode);
 }
 
 static int link_unnamed(int descriptor, const char *path)
@@ -110,14 +117,36 @@ bool output_open(output_file *self, const char *path, bool may_replace, srcnn_er
     *self = (output_file){.may_replace = may_replace};
     if (output_is_direct(path))
         return open_direct(self, path, error);
+    if (!may_replace && output_is_taken(path))
+        return FAIL(error, SRCNN_ERROR_SYSTEM, "it exists; add --overwrite or --skip-existing");
     self->path = realpath(path, NULL); /* a link keeps pointing at the result */
     if (!self->path)
         self->path = text_format(error, "%s", path);
     return self->path && open_beside(self, error);
 }
 
+bool output_hold_back(output_file *self, srcnn_error *error)
+{
+    if (self->path)
+        return true;
+    self->held_back = self->file;
+    self->file = scratch_open(error);
+    return self->file != NULL;
+}
+
+static void drop_scratch(output_file *self)
+{
+    if (!self->held_back)
+        return;
+    if (self->file)
+        fclose(self->file);
+    self->file = self->held_back;
+    self->held_back = NULL;
+}
+
 static bool close_file(output_file *self)
 {
+    drop_scratch(self);
     FILE *file = self->file;
     self->file = NULL;
     return !file || file == stdout || fclose(file) == 0;
@@ -136,6 +165,9 @@ static bool move_without_replacing(const char *from, const char *to)
 
 bool output_commit(output_file *self, srcnn_error *error)
 {
+    if (self->held_back && !scratch_copy(self->file, self->held_back, error))
+        return false;
+    drop_scratch(self);
     if (fflush(self->file) != 0)
         return fail_errno(error, "cannot write");
     if (!self->path)

@@ -10,6 +10,7 @@
 
 typedef struct output_file {
     FILE *file;
+    FILE *held_back; /* the device or pipe, while `file` is a temporary one */
     bool may_replace;
     char *path;  /* NULL when writing directly */
     char *draft; /* the unfinished file's name, if it has one */
@@ -19,8 +20,14 @@ typedef struct output_file {
 /* Whether `path` is "-" for standard output, a device or a pipe. */
 bool output_is_direct(const char *path);
 
+/* Whether writing there would replace something. */
+bool output_is_taken(const char *path);
+
 /* Close the output even if this fails. */
 bool output_open(output_file *self, const char *path, bool may_replace, srcnn_error *error);
+
+/* Makes a device or pipe wait for the commit too. */
+bool output_hold_back(output_file *self, srcnn_error *error);
 
 /* Gives the finished file its name. */
 bool output_commit(output_file *self, srcnn_error *error);

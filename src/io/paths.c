@@ -70,6 +70,19 @@ bool make_folders(const char *folder, srcnn_error *error)
                 strerror(cause));
 }
 
+bool make_folders_for(const char *file, srcnn_error *error)
+{
+    char *folder = path_folder(file, error);
+    bool made = folder && make_folders(folder, error);
+    free(folder);
+    return made;
+}
+
+bool names_folder(const char *path)
+{
+    return strcmp(path, "-") != 0 && is_folder(path);
+}
+
 bool is_standard_or_descriptor(const char *path)
 {
     return strcmp(path, "-") == 0 || strncmp(path, "/dev/std", 8) == 0 ||

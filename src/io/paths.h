@@ -20,8 +20,12 @@ char *path_canonical(const char *path, srcnn_error *error);
 
 /* Creates a folder and any that are missing above it. */
 bool make_folders(const char *folder, srcnn_error *error);
+bool make_folders_for(const char *file, srcnn_error *error);
 
 bool is_folder(const char *path);
+
+/* For an operand: "-" never does, even if a folder has that name. */
+bool names_folder(const char *path);
 
 /* Whether it is "-", or a link to an open descriptor such as /dev/fd/63. */
 bool is_standard_or_descriptor(const char *path);

@@ -43,6 +43,50 @@ bool picture_edit(picture *self, int channels, pixel_editor *edit, const void *c
     return true;
 }
 
+typedef struct backdrop {
+    const float *colour;
+    int colours; /* of the picture before it */
+} backdrop;
+
+static void flatten_pixel(float *pixel, const void *context)
+{
+    const backdrop *behind = context;
+    float alpha = pixel[behind->colours];
+    for (int c = 2; c >= 0; c--)
+        pixel[c] = alpha * pixel[c % behind->colours] + (1 - alpha) * behind->colour[c];
+}
+
+bool picture_flatten(picture *self, int colours, const float background[3], srcnn_error *error)
+{
+    backdrop behind = {background, colour_channels(&self->image)};
+    return picture_edit(self, colours, flatten_pixel, &behind, error);
+}
+
+static void widen_pixel(float *pixel, const void *context)
+{
+    const srcnn_image *from = context;
+    float alpha = has_alpha(from) ? pixel[from->channels - 1] : 1;
+    if (from->channels < 3)
+        pixel[1] = pixel[2] = pixel[0];
+    pixel[3] = alpha;
+}
+
+static void add_alpha_to_grey(float *pixel, const void *context)
+{
+    (void)context;
+    pixel[1] = 1;
+}
+
+bool picture_widen(picture *self, const srcnn_image *other, srcnn_error *error)
+{
+    srcnn_image own = self->image;
+    int channels = max_int(colour_channels(&own), colour_channels(other)) +
+                   (has_alpha(&own) || has_alpha(other));
+    return channels == own.channels ||
+           picture_edit(self, channels, channels < 3 ? add_alpha_to_grey : widen_pixel, &own,
+                        error);
+}
+
 bool picture_drop_unused_alpha(picture *self, srcnn_error *error)
 {
     return !has_alpha(&self->image) || !alpha_is_all(&self->image, 0) ||

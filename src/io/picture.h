@@ -26,6 +26,12 @@ typedef void pixel_editor(float *pixel, const void *context);
 bool picture_edit(picture *self, int channels, pixel_editor *edit, const void *context,
                   srcnn_error *error);
 
+/* Lays a picture with alpha over a colour, and keeps 1 or 3 channels. */
+bool picture_flatten(picture *self, int colours, const float background[3], srcnn_error *error);
+
+/* Gives the picture colour, and opaque alpha, if only the other has them. */
+bool picture_widen(picture *self, const srcnn_image *other, srcnn_error *error);
+
 /* For formats whose writers often leave the fourth byte zero: a wholly clear picture turns opaque.
  */
 bool picture_drop_unused_alpha(picture *self, srcnn_error *error);

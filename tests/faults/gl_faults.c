@@ -77,6 +77,16 @@ static void set_source(GLuint shader, GLsizei count, const GLchar *const *parts,
     REAL(glShaderSource)(shader, broken ? 1 : count, broken ? &nonsense : parts, sizes);
 }
 
+/* The only data that comes with a new buffer is weights. */
+static void fill_buffer(GLenum target, GLsizeiptr size, const void *data, GLenum usage)
+{
+    float *wrong = data && fault("wrong_weights") ? malloc((size_t)size) : NULL;
+    for (size_t i = 0; wrong && i < (size_t)size / sizeof *wrong; i++)
+        wrong[i] = 1.01f * ((const float *)data)[i];
+    REAL(glBufferData)(target, size, wrong ? wrong : data, usage);
+    free(wrong);
+}
+
 static void select_unit(GLenum unit)
 {
     if (fault("minimal") && unit >= GL_TEXTURE0 + 16)
@@ -95,6 +105,7 @@ function glXGetProcAddressARB(const GLubyte *wanted)
     const char *name = (const char *)wanted;
     return strcmp(name, "glDispatchCompute") == 0             ? (function)dispatch
            : strcmp(name, "glShaderSource") == 0              ? (function)set_source
+           : strcmp(name, "glBufferData") == 0                ? (function)fill_buffer
            : strcmp(name, "glActiveTexture") == 0             ? (function)select_unit
            : strcmp(name, "glGetGraphicsResetStatusARB") == 0 ? (function)reset_status
                                                               : driver(name);

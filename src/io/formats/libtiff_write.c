@@ -114,28 +114,15 @@ static bool write_seeking(encoding *job, FILE *file, srcnn_error *error)
     return written && pad_to(file, row_bytes(&job->shape), error);
 }
 
-static bool copy_file(FILE *from, FILE *to, srcnn_error *error)
-{
-    char piece[1 << 16];
-    if (fseeko(from, 0, SEEK_SET) != 0)
-        return fail_errno(error, "cannot write a temporary file");
-    for (size_t size = sizeof piece; size == sizeof piece;) {
-        size = fread(piece, 1, sizeof piece, from);
-        if (!write_exactly(to, piece, size, error))
-            return false;
-    }
-    return !ferror(from) || fail_errno(error, "cannot read a temporary file");
-}
-
 /* The header points at what comes last, so a pipe gets a copy of a finished file. */
 bool libtiff_write(encoding *job, srcnn_error *error)
 {
     if (is_seekable(job->file) && !(fcntl(fileno(job->file), F_GETFL) & O_APPEND))
         return write_seeking(job, job->file, error);
-    FILE *spool = tmpfile();
+    FILE *spool = scratch_open(error);
     if (!spool)
-        return fail_errno(error, "cannot create a temporary file");
-    bool written = write_seeking(job, spool, error) && copy_file(spool, job->file, error);
+        return false;
+    bool written = write_seeking(job, spool, error) && scratch_copy(spool, job->file, error);
     fclose(spool);
     return written;
 }

@@ -1,4 +1,4 @@
-#include "cli/report.h"
+#include "cli/upscale/report.h"
 
 #include "base/system.h"
 #include "base/text.h"
@@ -27,6 +27,14 @@ static cJSON *warnings_of(const outcome *result)
     return list;
 }
 
+static bool add_verification(cJSON *line, const verification *found)
+{
+    return found->checker == SRCNN_BACKEND_AUTO ||
+           (json_add_number(line, "max_difference", found->largest, 4) &&
+            json_add_number(line, "engine_seconds", found->engine_seconds, 4) &&
+            json_add_number(line, "verify_seconds", found->checker_seconds, 4));
+}
+
 static bool print_json(const report *self, const job *ended, const outcome *result,
                        const char *cause)
 {
@@ -46,7 +54,8 @@ static bool print_json(const report *self, const job *ended, const outcome *resu
             json_add_text(line, "model", last_model(self->given)) &&
             json_add(line, "denoised", cJSON_CreateBool(result->denoised)) &&
             json_add_text(line, "backend", srcnn_backend_name(self->engine->backend)) &&
-            json_add_number(line, "seconds", result->seconds, 4));
+            json_add_number(line, "seconds", result->seconds, 4) &&
+            add_verification(line, &result->verified));
 }
 
 static void tell_failure(report *self, const job *ended, const char *cause)
@@ -62,6 +71,11 @@ static void tell_success(const report *self, const job *ended, const outcome *re
 {
     for (int i = 0; i < result->lost.count; i++)
         say("%s: warning: %s", ended->input, result->lost.notes[i]);
+    const verification *found = &result->verified;
+    if (found->checker != SRCNN_BACKEND_AUTO)
+        say("%s: verified, with a largest difference of %.3g; %s took %.3f s, and %s %.3f s",
+            ended->input, found->largest, srcnn_backend_name(self->engine->backend),
+            found->engine_seconds, srcnn_backend_name(found->checker), found->checker_seconds);
     bool bar_tells = self->bar.wanted && self->bar.total > 1;
     if (!self->given->verbose && (bar_tells || self->given->json))
         return;

@@ -1,7 +1,7 @@
 /* Jobs that get in each other's way. */
 #include "cli/console.h"
-#include "cli/jobs.h"
 #include "cli/options.h"
+#include "cli/upscale/jobs.h"
 #include "io/paths.h"
 
 #include <stdlib.h>

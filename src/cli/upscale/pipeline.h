@@ -25,6 +25,7 @@ typedef struct order {
     int64_t rank;     /* the lowest is served first */
 
     bool pending, served;
+    double seconds; /* that the engine took */
     srcnn_error error;
     struct order *next;
 } order;

@@ -1,9 +1,9 @@
 /* One job, in one worker's hands. */
 #pragma once
 
-#include "cli/feed.h"
 #include "cli/models.h"
-#include "cli/report.h"
+#include "cli/upscale/feed.h"
+#include "cli/upscale/report.h"
 
 /* What all workers share. */
 typedef struct batch {

@@ -2,9 +2,9 @@
  * their turn to write it. */
 #include "base/numbers.h"
 #include "base/pool.h"
-#include "cli/frame.h"
-#include "cli/sizing.h"
-#include "cli/task.h"
+#include "cli/upscale/frame.h"
+#include "cli/upscale/sizing.h"
+#include "cli/upscale/task.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -74,6 +74,9 @@ static bool run_lane(void *context, int index, int thread, srcnn_error *error)
         sound = pass_turn(
             self, sound && y4m_write_frame(self->file, &self->recipe.to, slot.result, error));
     }
+    pthread_mutex_lock(&self->writing);
+    verifier_finish(&slot.second_opinion, &self->owner->result.verified);
+    pthread_mutex_unlock(&self->writing);
     frame_free(&slot);
     return sound;
 }
@@ -129,7 +132,8 @@ bool upscale_video(task *owner, const input_file *from, FILE *to)
     video self = {.owner = owner,
                   .recipe = {.line = owner->bands->line,
                              .engine = pipeline_upscaler(owner->bands->line),
-                             .wrap = run->given->wrap},
+                             .wrap = run->given->wrap,
+                             .verify = run->given->verify},
                   .reading = PTHREAD_MUTEX_INITIALIZER,
                   .reader.descriptor = fileno(from->file),
                   .writing = PTHREAD_MUTEX_INITIALIZER,

@@ -3,9 +3,6 @@
 
 #include "cli/settings.h"
 
-/* "-" never does, even if a folder has that name. */
-bool names_folder(const char *path);
-
 /* Whether -o names one file, and not a folder. */
 bool output_is_one_file(const settings *given);
 

@@ -1,9 +1,10 @@
 /* srcnn INPUT...: shares the jobs among the pipeline's workers. */
 #include "base/numbers.h"
 #include "cli/commands.h"
+#include "cli/console.h"
 #include "cli/hardware.h"
 #include "cli/models.h"
-#include "cli/task.h"
+#include "cli/upscale/task.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -32,9 +33,13 @@ static void take_jobs(pipeline *line, void *context)
 static srcnn_upscaler *open_engine(void *context, srcnn_error *error)
 {
     job_queue *queue = context;
-    queue->upscaler = open_upscaler(queue->run.given, error);
-    if (queue->upscaler)
-        queue->run.news->engine = srcnn_get_info(queue->upscaler);
+    const settings *given = queue->run.given;
+    queue->upscaler = open_upscaler(given, error);
+    if (!queue->upscaler)
+        return NULL;
+    const srcnn_info *engine = queue->run.news->engine = srcnn_get_info(queue->upscaler);
+    if (given->verify && !given->quiet && checker_of(engine->backend) == SRCNN_BACKEND_REFERENCE)
+        say("no GPU is in use, so --verify checks the CPU against the slow reference engine");
     return queue->upscaler;
 }
 

@@ -1,10 +1,10 @@
-#include "cli/jobs.h"
+#include "cli/upscale/jobs.h"
 
 #include "base/hash.h"
 #include "base/text.h"
 #include "cli/console.h"
-#include "cli/naming.h"
 #include "cli/options.h"
+#include "cli/upscale/naming.h"
 #include "cli/walk.h"
 #include "io/paths.h"
 

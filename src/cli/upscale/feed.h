@@ -1,7 +1,7 @@
 /* A worker's supply of bands: the engine fills the next while the encoder takes the last. */
 #pragma once
 
-#include "cli/pipeline.h"
+#include "cli/upscale/pipeline.h"
 
 /* Starts as all zeros but for `line`, and keeps its memory from picture to picture. */
 typedef struct feed {
@@ -15,8 +15,8 @@ typedef struct feed {
 bool feed_start(feed *self, srcnn_upscaler *upscaler, const srcnn_request *request,
                 srcnn_sample sample, int64_t rank, srcnn_error *error);
 
-/* The band lasts until the next call. */
-bool feed_next(feed *self, srcnn_image *band, srcnn_error *error);
+/* Its band lasts until the next call. */
+bool feed_next(feed *self, order *served, srcnn_error *error);
 
 void feed_stop(feed *self);
 void feed_free(feed *self);

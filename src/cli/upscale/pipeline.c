@@ -1,4 +1,6 @@
-#include "cli/pipeline.h"
+#include "cli/upscale/pipeline.h"
+
+#include "cli/hardware.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -93,7 +95,9 @@ static void serve(pipeline *self)
         }
         self->queue = first->next;
         pthread_mutex_unlock(&self->lock);
+        double start = working_seconds(self->upscaler);
         first->served = srcnn_read(first->stream, &first->band, &first->error);
+        first->seconds = working_seconds(self->upscaler) - start;
         pthread_mutex_lock(&self->lock);
         first->pending = false;
         pthread_cond_broadcast(&self->order_served);

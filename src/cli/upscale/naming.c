@@ -1,4 +1,4 @@
-#include "cli/naming.h"
+#include "cli/upscale/naming.h"
 
 #include "base/text.h"
 #include "io/output.h"
@@ -8,11 +8,6 @@
 #include <string.h>
 
 enum { WORD_SIZE = 32 };
-
-bool names_folder(const char *path)
-{
-    return strcmp(path, "-") != 0 && is_folder(path);
-}
 
 bool output_is_one_file(const settings *given)
 {
@@ -43,13 +38,6 @@ const codec *output_format(const settings *given, const char *output, const code
     return named ? named : writable_like(source);
 }
 
-/* The length of a path without its extension, if that is a picture's. */
-static int stem_length(const char *path)
-{
-    const char *extension = path_extension(path);
-    return codec_by_extension(extension) ? (int)(extension - 1 - path) : (int)strlen(path);
-}
-
 static void choose_extension(const settings *given, const char *input, char extension[WORD_SIZE])
 {
     const char *words = given->format ? given->format : path_extension(input);
@@ -75,7 +63,7 @@ char *name_beside(const settings *given, const char *input, srcnn_error *error)
     char suffix[WORD_SIZE], extension[WORD_SIZE];
     size_suffix(given, suffix);
     choose_extension(given, input, extension);
-    return text_format(error, "%.*s%s.%s", stem_length(input), input, suffix, extension);
+    return text_format(error, "%.*s%s.%s", picture_stem_length(input), input, suffix, extension);
 }
 
 char *folder_beside(const settings *given, const char *folder, srcnn_error *error)
@@ -103,7 +91,7 @@ char *name_inside(const settings *given, const char *folder, const char *input,
         return path_join(folder, relative, error);
     char extension[WORD_SIZE];
     choose_extension(given, input, extension);
-    char *name = text_format(error, "%.*s.%s", stem_length(relative), relative, extension);
+    char *name = text_format(error, "%.*s.%s", picture_stem_length(relative), relative, extension);
     char *path = name ? path_join(folder, name, error) : NULL;
     free(name);
     return path;

@@ -1,4 +1,4 @@
-#include "cli/sizing.h"
+#include "cli/upscale/sizing.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "cli/frame.h"
+#include "cli/upscale/frame.h"
 
 #include <stdlib.h>
 
@@ -32,7 +32,8 @@ bool frame_create(frame *self, const frame_recipe *recipe, srcnn_error *error)
 {
     srcnn_options alone = {.size = sizeof alone, .backend = SRCNN_BACKEND_CPU, .threads = 1};
     *self = (frame){allocate(y4m_frame_size(&recipe->from), 1, error),
-                    allocate(y4m_frame_size(&recipe->to), 1, error), srcnn_open(&alone, error)};
+                    allocate(y4m_frame_size(&recipe->to), 1, error),
+                    .resizer = srcnn_open(&alone, error)};
     return self->source && self->result && self->resizer;
 }
 
@@ -111,7 +112,7 @@ static bool enlarge_chroma(const frame *self, const frame_recipe *recipe, srcnn_
     return true;
 }
 
-bool frame_enlarge(const frame *self, const frame_recipe *recipe, int64_t rank, srcnn_error *error)
+bool frame_enlarge(frame *self, const frame_recipe *recipe, int64_t rank, srcnn_error *error)
 {
     srcnn_request request = request_for(self, recipe, 0);
     order luma = {.stream = srcnn_begin(recipe->engine, &request, error),
@@ -123,6 +124,10 @@ bool frame_enlarge(const frame *self, const frame_recipe *recipe, int64_t rank, 
     bool done = enlarge_chroma(self, recipe, error);
     done = pipeline_await(recipe->line, &luma, error) && done;
     srcnn_end(luma.stream);
+    int spare_bits = recipe->to.bits > 8 ? 16 - recipe->to.bits : 0;
+    if (done && recipe->verify)
+        done = verifier_start(&self->second_opinion, recipe->engine, 1, &request, error) &&
+               verifier_check(&self->second_opinion, &luma, spare_bits, error);
     for (int plane = 0; done && plane < recipe->from.plane_count; plane++)
         confine_plane(self, recipe, plane);
     return done;

@@ -1,44 +1,18 @@
 /* Opens and guards a job's two files. */
-#include "cli/task.h"
+#include "cli/upscale/task.h"
 
 #include "base/system.h"
-#include "cli/naming.h"
+#include "cli/upscale/naming.h"
 #include "io/output.h"
 #include "io/paths.h"
-
-#include <stdlib.h>
-#include <sys/stat.h>
-
-static bool may_replace(const batch *run)
-{
-    return !run->list->names_derived || run->given->overwrite;
-}
-
-static bool is_taken(const char *path)
-{
-    struct stat status;
-    return lstat(path, &status) == 0 && !output_is_direct(path) && !S_ISDIR(status.st_mode);
-}
-
-static bool check_destination(const batch *run, const char *path, srcnn_error *error)
-{
-    if (file_set_has(&run->list->inputs, path))
-        return FAIL(error, SRCNN_ERROR_ARGUMENT, "it is an input, and those are never overwritten");
-    return may_replace(run) || !is_taken(path) ||
-           FAIL(error, SRCNN_ERROR_SYSTEM, "it exists; add --overwrite or --skip-existing");
-}
 
 static bool open_destination(const batch *run, const char *path, output_file *to,
                              srcnn_error *error)
 {
-    if (run->list->names_derived) {
-        char *folder = path_folder(path, error);
-        bool made = folder && make_folders(folder, error);
-        free(folder);
-        if (!made)
-            return false;
-    }
-    return output_open(to, path, may_replace(run), error);
+    bool derived = run->list->names_derived;
+    return file_set_spares(&run->list->inputs, path, error) &&
+           (!derived || make_folders_for(path, error)) &&
+           output_open(to, path, !derived || run->given->overwrite, error);
 }
 
 static bool blame(outcome *result, const char *culprit)
@@ -65,8 +39,8 @@ static bool convert(task *self, const job *files, input_file *from, output_file 
     const codec *format = output_format(self->run->given, files->output, from->format);
     if (!check_format(from->format, format, error))
         return false;
-    if (!check_destination(self->run, files->output, error) ||
-        !open_destination(self->run, files->output, to, error))
+    if (!open_destination(self->run, files->output, to, error) ||
+        (self->run->given->verify && !format->is_video && !output_hold_back(to, error)))
         return blame(result, files->output);
     if (format->is_video ? !upscale_video(self, from, to->file)
                          : !upscale_still(self, from, format, to->file))
@@ -93,7 +67,7 @@ const srcnn_model *task_choose_model(task *self, int jpeg_quality)
 void task_run(task *self)
 {
     const job *files = &self->run->list->jobs[self->index];
-    if (self->run->given->skip_existing && is_taken(files->output)) {
+    if (self->run->given->skip_existing && output_is_taken(files->output)) {
         self->result.verdict = SKIPPED;
         progress_skip(&self->run->news->bar);
         return;

@@ -1,7 +1,7 @@
 /* A still picture's way from decoder to encoder. */
 #include "base/system.h"
-#include "cli/sizing.h"
-#include "cli/task.h"
+#include "cli/upscale/sizing.h"
+#include "cli/upscale/task.h"
 #include "io/fitting.h"
 
 #include <string.h>
@@ -15,6 +15,7 @@ typedef struct still {
     const codec *format; /* of the result */
     srcnn_image shape;   /* likewise */
     size_t reserved;
+    verifier second_opinion;
 } still;
 
 static bool find_shape(still *self, const srcnn_image *source, srcnn_error *error)
@@ -68,11 +69,14 @@ static bool check_losses(const still *self, srcnn_error *error)
 
 static bool next_band(void *context, srcnn_image *band, srcnn_error *error)
 {
-    const still *self = context;
+    still *self = context;
+    order served;
     task *owner = self->owner;
     double start = clock_seconds();
-    if (!check_losses(self, error) || !feed_next(owner->bands, band, error))
+    if (!check_losses(self, error) || !feed_next(owner->bands, &served, error) ||
+        (self->given->verify && !verifier_check(&self->second_opinion, &served, 0, error)))
         return false;
+    *band = served.band;
     owner->result.encoding -= clock_seconds() - start;
     task_advance(owner, (double)band->height / self->shape.height);
     return true;
@@ -108,10 +112,14 @@ static bool write_result(still *self, FILE *to, outcome *result)
 
     srcnn_upscaler *upscaler = pipeline_upscaler(self->owner->bands->line);
     double start = clock_seconds();
-    bool written = feed_start(self->owner->bands, upscaler, &request, self->shape.sample,
-                              (int64_t)self->owner->index, &result->error) &&
-                   self->format->write(&writing, &result->error);
+    bool written =
+        feed_start(self->owner->bands, upscaler, &request, self->shape.sample,
+                   (int64_t)self->owner->index, &result->error) &&
+        (!self->given->verify || verifier_start(&self->second_opinion, upscaler, run->threads_each,
+                                                &request, &result->error)) &&
+        self->format->write(&writing, &result->error);
     result->encoding += clock_seconds() - start;
+    verifier_finish(&self->second_opinion, &result->verified);
     feed_stop(self->owner->bands);
     return written;
 }

@@ -1,7 +1,7 @@
 /* Enlarges one frame of a video: luma on the engine, and chroma meanwhile on the calling thread. */
 #pragma once
 
-#include "cli/pipeline.h"
+#include "cli/upscale/verifier.h"
 #include "io/y4m.h"
 
 /* What all frames of a video share. */
@@ -10,7 +10,7 @@ typedef struct frame_recipe {
     pipeline *line;
     srcnn_upscaler *engine;
     srcnn_model *luma_model, *chroma_model;
-    bool wrap;
+    bool wrap, verify;
 } frame_recipe;
 
 /* Makes the two models, once `from` is known. Free the recipe even if this fails. */
@@ -21,9 +21,10 @@ void frame_recipe_free(frame_recipe *self);
 typedef struct frame {
     uint8_t *source, *result;
     srcnn_upscaler *resizer;
+    verifier second_opinion; /* on luma; the owner finishes it */
 } frame;
 
 /* Free the frame even if this fails. */
 bool frame_create(frame *self, const frame_recipe *recipe, srcnn_error *error);
-bool frame_enlarge(const frame *self, const frame_recipe *recipe, int64_t rank, srcnn_error *error);
+bool frame_enlarge(frame *self, const frame_recipe *recipe, int64_t rank, srcnn_error *error);
 void frame_free(frame *self);

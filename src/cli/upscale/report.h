@@ -1,8 +1,9 @@
 /* Tells the user how each job ended, and how the run did. Any thread may call it. */
 #pragma once
 
-#include "cli/jobs.h"
 #include "cli/progress.h"
+#include "cli/upscale/jobs.h"
+#include "cli/upscale/verifier.h"
 
 typedef enum verdict { FAILED, DONE, SKIPPED, VERDICT_COUNT } verdict;
 
@@ -13,6 +14,7 @@ typedef struct outcome {
     losses lost;
     int width, height; /* of the result, once known */
     bool denoised;
+    verification verified;
     long frames; /* of a video */
     double seconds, decoding, encoding;
 } outcome;

@@ -1,4 +1,4 @@
-#include "cli/feed.h"
+#include "cli/upscale/feed.h"
 
 #include "base/numbers.h"
 #include "image/image.h"
@@ -31,12 +31,14 @@ static bool order_next(feed *self, srcnn_error *error)
     return true;
 }
 
-bool feed_next(feed *self, srcnn_image *band, srcnn_error *error)
+bool feed_next(feed *self, order *served, srcnn_error *error)
 {
     if (self->coming.band.height == 0 && !order_next(self, error))
         return false;
-    *band = self->coming.band;
-    return pipeline_await(self->line, &self->coming, error) && order_next(self, error);
+    if (!pipeline_await(self->line, &self->coming, error))
+        return false;
+    *served = self->coming;
+    return order_next(self, error);
 }
 
 void feed_stop(feed *self)

@@ -1,0 +1,106 @@
+#include "cli/assess/assessment.h"
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/json.h"
+#include "io/picture_file.h"
+
+#include <stdlib.h>
+
+static bool list_inputs(assessment *self, srcnn_error *error)
+{
+    const settings *given = self->given;
+    for (int i = 0; i < given->input_count; i++)
+        if (!listing_add(&self->inputs, i, given->inputs[i], given->recursive, given->diff, error))
+            return false;
+    for (size_t i = 0; i < self->inputs.count; i++)
+        if (!file_set_add(&self->protected, self->inputs.files[i].path, error))
+            return false;
+    for (int i = 0; i < given->model_count; i++)
+        if (!file_set_add(&self->protected, given->models[i], error))
+            return false;
+    file_set_sort(&self->protected);
+    return true;
+}
+
+static bool start_report(assessment *self, srcnn_error *error)
+{
+    const settings *given = self->given;
+    if (!assessment_create(self, &self->report.to, given->report, true, error))
+        return false;
+    char *title = text_format(
+        error, "%s%s%s%s", given->inputs[0], given->input_count > 1 ? ", " : "",
+        given->input_count > 1 ? given->inputs[1] : "", given->input_count > 2 ? " and more" : "");
+    if (!title)
+        return false;
+    page_start(&self->report, commands[given->command].name, title);
+    free(title);
+    return true;
+}
+
+bool assessment_start(assessment *self, const settings *given, srcnn_error *error)
+{
+    *self = (assessment){.given = given, .threads = pool_create(given->threads, error)};
+    return self->threads && list_inputs(self, error) &&
+           (!given->report || start_report(self, error));
+}
+
+bool assessment_create(const assessment *self, output_file *to, const char *path, bool may_replace,
+                       srcnn_error *error)
+{
+    return (file_set_spares(&self->protected, path, error) &&
+            output_open(to, path, may_replace, error)) ||
+           fail_about(path, error);
+}
+
+bool assessment_load(const assessment *self, picture *to, const char *path, srcnn_error *error)
+{
+    losses lost = {0};
+    if (!picture_load(to, path, self->given->max_pixels, &lost, error))
+        return fail_about(path, error);
+    for (int i = 0; !self->given->quiet && i < lost.count; i++)
+        say("%s: warning: %s", path, lost.notes[i]);
+    return true;
+}
+
+void assessment_publish(assessment *self, cJSON *line, bool complete)
+{
+    page_add_line(&self->report, complete ? line : NULL);
+    if (self->given->json)
+        self->lines_lost |= !json_print(line, complete);
+    else
+        cJSON_Delete(line);
+}
+
+cJSON *assessment_line(assessment *self, const char *input, const srcnn_error *failure)
+{
+    if (failure) {
+        self->failures++;
+        say("%s", failure->message);
+    }
+    cJSON *line = cJSON_CreateObject();
+    if (json_add_text(line, "input", input) &&
+        json_add_text(line, "status", failure ? "failed" : "ok") &&
+        json_add_text(line, "error", failure ? failure->message : NULL))
+        return line;
+    cJSON_Delete(line);
+    return NULL;
+}
+
+int assessment_end(assessment *self, const srcnn_error *stop)
+{
+    srcnn_error error;
+    progress_finish(&self->bar);
+    if (!stop && !page_finish(&self->report, &error)) {
+        fail_about(self->given->report, &error);
+        stop = &error;
+    }
+    if (self->lines_lost)
+        say("cannot write all JSON lines to standard output");
+    output_close(&self->report.to);
+    pool_destroy(self->threads);
+    file_set_free(&self->protected);
+    listing_free(&self->inputs);
+    return stop ? give_up(stop) : self->failures || self->lines_lost ? EXIT_FAILURE : EXIT_SUCCESS;
+}
