@@ -1,21 +1,32 @@
-cmake_minimum_required(VERSION 3.20)
-project(srcnn VERSION 0.1.0 LANGUAGES C)
+cmake_minimum_required(VERSION 3.21)
+project(srcnn VERSION 0.1.0 DESCRIPTION "Enlarges pictures with a super-resolution network"
+        LANGUAGES C)
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-    set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release or RelWithDebInfo" FORCE)
-endif()
+option(SRCNN_OPENGL "Build the GPU engines" ON)
+option(SRCNN_PROGRAM "Build the program, and not the library alone" ${PROJECT_IS_TOP_LEVEL})
 option(SRCNN_OPTIONAL_CODECS "Use libjpeg, libpng, ISA-L, libwebp, libtiff and lcms2 if found" ON)
 option(SRCNN_TESTS "Build what the tests need" OFF)
+option(SRCNN_FUZZERS "Build the fuzz targets, with clang" OFF)
 
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release or RelWithDebInfo" FORCE)
+endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wvla -Wformat=2 -Wmissing-prototypes
-    -fno-math-errno -fno-trapping-math) # the last two let clamping loops vectorise
+    -Wno-missing-field-initializers
+    -fno-math-errno -fno-trapping-math # these two let clamping loops vectorise
+    $<$<CONFIG:>:-O3>) # for a parent project that names no build type
 
+include(GNUInstallDirs)
 add_subdirectory(src)
 if(SRCNN_TESTS)
     add_subdirectory(tests)
+endif()
+if(SRCNN_FUZZERS)
+    add_subdirectory(tests/fuzz)
 endif()

@@ -9,11 +9,18 @@
  *
  * Errors.     A function that can fail returns false or NULL and fills in its last argument, which
  *             may be NULL. The library never prints or exits.
- * Ownership.  Pixels always belong to the caller. The functions that free accept NULL.
+ * Ownership.  Pixels always belong to the caller, and a source's are only read. Each model,
+ *             upscaler and stream has a function that frees it, which accepts NULL. Text that is
+ *             returned belongs to the library.
+ * Strides.    Rows may have padding after them, which is never touched, so an image can be a view
+ *             of part of a larger one. A source and its result must not overlap.
  * Threads.    A model may be shared freely. An upscaler and its streams serve one thread at a time;
  *             separate upscalers are independent.
+ * OpenGL.     An upscaler has a context of its own. Whatever EGL or GLX context the thread had
+ *             current before a call is current again after it, with its state untouched.
  * Growth.     A struct that begins with `size` may gain members. Set `size` to its sizeof and leave
- *             what you do not need zero: zero is always the default.
+ *             what you do not need zero: zero is always the default. An older library refuses a
+ *             newer member that is not zero. Enums and srcnn_info may gain members at their ends.
  */
 #ifndef SRCNN_H
 #define SRCNN_H
@@ -24,7 +31,11 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#if defined __GNUC__ && !defined _WIN32
+#pragma GCC visibility push(default)
+#endif
 
+/* Such as "0.1.0". */
 const char *srcnn_version(void);
 
 /* ---- Errors ---- */
@@ -111,7 +122,8 @@ typedef enum srcnn_backend {
 const char *srcnn_backend_name(srcnn_backend backend);
 
 /* An OpenGL context of the caller's making: core profile, 3.3 or later, and for the library's use
- * alone. The callbacks run on the thread that calls the library. */
+ * alone. The callbacks run on the thread that calls the library. On Windows and macOS this is the
+ * only way to a GPU, and `leave` should restore whatever context `enter` found. */
 typedef struct srcnn_gl_provider {
     void *user;
     bool (*create)(void *user, srcnn_error *error); /* called only if a context is needed */
@@ -145,7 +157,8 @@ bool srcnn_describe_device(int index, srcnn_device *device);
 
 typedef struct srcnn_upscaler srcnn_upscaler;
 
-/* `options` may be NULL. Opening a GPU takes tenths of a second, so keep the upscaler. */
+/* `options` may be NULL, and need not outlive the call. Opening a GPU takes tenths of a second, so
+ * keep the upscaler. */
 srcnn_upscaler *srcnn_open(const srcnn_options *options, srcnn_error *error);
 
 void srcnn_close(srcnn_upscaler *upscaler);
@@ -202,6 +215,9 @@ bool srcnn_read(srcnn_stream *stream, const srcnn_image *band, srcnn_error *erro
 
 void srcnn_end(srcnn_stream *stream);
 
+#if defined __GNUC__ && !defined _WIN32
+#pragma GCC visibility pop
+#endif
 #ifdef __cplusplus
 }
 #endif

@@ -6,13 +6,22 @@ add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE srcnn_io PkgConfig::cmocka)
 
 add_executable(check_kernels kernels/check_kernels.c)
-target_link_libraries(check_kernels PRIVATE srcnn_library)
+target_link_libraries(check_kernels PRIVATE srcnn_objects)
 
-# Libraries that the command-line tests preload, to make drivers and file systems misbehave.
-foreach(name gl_faults file_faults)
+# Libraries that the command-line tests preload, to make drivers and systems misbehave.
+set(fault_libraries file_faults system_faults)
+
+if(SRCNN_OPENGL)
+    find_package(glfw3 3.3 REQUIRED)
+    add_executable(check_host_context host/check_host_context.c)
+    target_link_libraries(check_host_context PRIVATE srcnn_objects glfw)
+    list(APPEND fault_libraries gl_faults)
+endif()
+
+foreach(name IN LISTS fault_libraries)
     add_library(${name} MODULE faults/${name}.c)
-    set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
     target_compile_options(${name} PRIVATE -fno-sanitize=all -Wno-pedantic -Wno-missing-prototypes)
     target_link_options(${name} PRIVATE -fno-sanitize=all)
     target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
 endforeach()
+set_source_files_properties(faults/system_faults.c PROPERTIES COMPILE_OPTIONS -U_FILE_OFFSET_BITS)

@@ -102,6 +102,8 @@ static bool read_rows(srcnn_stream *self, const srcnn_image *rows, srcnn_error *
 
 bool srcnn_read(srcnn_stream *self, const srcnn_image *band, srcnn_error *error)
 {
+    if (!self)
+        return FAIL(error, SRCNN_ERROR_ARGUMENT, "the stream is NULL");
     const srcnn_image *result = &self->result.from->picture;
     if (!check_image(band, "band", error))
         return false;

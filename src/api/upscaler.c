@@ -30,6 +30,10 @@ bool copy_sized(void *ours, size_t our_size, const void *theirs, srcnn_error *er
     size_t their_size = theirs ? *(const size_t *)theirs : 0;
     if (their_size < sizeof their_size)
         return FAIL(error, SRCNN_ERROR_ARGUMENT, "a struct's `size` must be set to its sizeof");
+    for (size_t i = our_size; i < their_size; i++)
+        if (((const uint8_t *)theirs)[i] != 0)
+            return FAIL(error, SRCNN_ERROR_ARGUMENT,
+                        "a struct asks for more than libsrcnn %s knows", SRCNN_VERSION);
     memcpy(ours, theirs, their_size < our_size ? their_size : our_size);
     return true;
 }

@@ -1,4 +1,4 @@
-/* Files that the build compiles into the library: see src/embed.cmake. */
+/* Files that the build compiles into the library: see src/cmake/embed.cmake. */
 #pragma once
 
 #include <stddef.h>

@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <math.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,7 +76,11 @@ static int own_core_quota(void)
 
 int usable_cores(void)
 {
+#ifdef _WIN32
+    int cores = pthread_num_processors_np();
+#else
     int cores = (int)sysconf(_SC_NPROCESSORS_ONLN);
+#endif
 #ifdef __linux__
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)

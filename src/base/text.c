@@ -22,13 +22,21 @@ char *text_format(srcnn_error *error, const char *format, ...)
     return text;
 }
 
+int next_word(const char **words)
+{
+    *words += strspn(*words, " ");
+    return (int)strcspn(*words, " ");
+}
+
+int word_index(const char *word, const char *words)
+{
+    for (int index = 0, length; (length = next_word(&words)) > 0; words += length, index++)
+        if (strlen(word) == (size_t)length && strncasecmp(word, words, (size_t)length) == 0)
+            return index;
+    return -1;
+}
+
 bool is_among_words(const char *word, const char *words)
 {
-    while (*words) {
-        size_t length = strcspn(words, " ");
-        if (strlen(word) == length && strncasecmp(word, words, length) == 0)
-            return true;
-        words += length + (words[length] == ' ');
-    }
-    return false;
+    return word_index(word, words) >= 0;
 }

@@ -5,5 +5,11 @@
 /* A formatted string for free(), or NULL with `error` set. */
 PRINTF_LIKE(2) char *text_format(srcnn_error *error, const char *format, ...);
 
+/* Moves `*words` past any spaces, and returns the length of the word there: 0 at the end. */
+int next_word(const char **words);
+
+/* The place of `word` among `words`, as for is_among_words(), or -1. */
+int word_index(const char *word, const char *words);
+
 /* Whether `word`, in any letter case, is one of `words`: lower case, separated by spaces. */
 bool is_among_words(const char *word, const char *words);

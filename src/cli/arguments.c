@@ -2,6 +2,7 @@
  * names, and every new option could then break someone's script. */
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/suggestion.h"
 
 #include <math.h>
 #include <string.h>
@@ -33,10 +34,15 @@ static bool apply(parser *self, const option *found, const char *attached)
 static bool parse_name(parser *self, const char *text)
 {
     size_t length = strcspn(text, "=");
-    for (const option *row = options; row->help; row++)
-        if (row->name && strlen(row->name) == length && strncmp(row->name, text, length) == 0)
+    suggestion nearest = {text};
+    for (const option *row = options; row->help; row++) {
+        if (!row->name)
+            continue;
+        if (strlen(row->name) == length && strncmp(row->name, text, length) == 0)
             return apply(self, row, text[length] ? text + length + 1 : NULL);
-    return FAIL_USAGE(self->error, "unknown option --%.*s", (int)length, text);
+        suggestion_consider(&nearest, "--", row->name);
+    }
+    return FAIL_USAGE(self->error, "unknown option --%.*s%s", (int)length, text, nearest.words);
 }
 
 static bool parse_letters(parser *self, const char *text)
@@ -77,12 +83,11 @@ static bool check_command(const parser *self)
         return true;
     if (misplaced)
         return FAIL_USAGE(self->error, "--%s does not apply to %s", misplaced->name,
-                          *chosen->name ? chosen->name : "upscaling");
+                          command_title(given->command));
     if (given->input_count >= chosen->least_inputs && given->input_count <= chosen->most_inputs)
         return true;
     if (given->command == UPSCALE)
-        return FAIL_USAGE(self->error,
-                          "name a picture, as in: srcnn input.jpg -o output.jpg --scale 3");
+        return FAIL_USAGE(self->error, "name a picture, as in: " EXAMPLE);
     return FAIL_USAGE(self->error, "%s takes %s", chosen->name,
                       *chosen->operands ? chosen->operands : "no files");
 }

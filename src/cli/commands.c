@@ -15,6 +15,11 @@ const command commands[COMMAND_COUNT] = {
     [BENCH] = {"bench", "", "measure the speed of this machine", 0, 0, bench_command},
 };
 
+const char *command_title(command_id id)
+{
+    return id == UPSCALE ? "upscaling" : commands[id].name;
+}
+
 int give_up(const srcnn_error *error)
 {
     bool misused = error->status == SRCNN_ERROR_ARGUMENT;

@@ -13,6 +13,9 @@ typedef struct command {
 /* By command_id. */
 extern const command commands[COMMAND_COUNT];
 
+/* For messages: its name, or "upscaling". */
+const char *command_title(command_id id);
+
 int upscale_command(settings *given);
 int compare_command(settings *given);
 int eval_command(settings *given);

@@ -1,12 +1,13 @@
 #include "cli/console.h"
 
+#include "cli/process.h"
+#include "io/os.h"
+
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 enum { LONGEST_MESSAGE = 10000 }; /* two paths and a cause */
 
@@ -71,18 +72,12 @@ void say(const char *format, ...)
     pthread_mutex_unlock(&lock);
 }
 
-/* A line that wrapped could not be erased. */
-static int terminal_room(void)
-{
-    struct winsize size;
-    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col - 1 : 79;
-}
-
 void console_set_status(const char *line)
 {
     pthread_mutex_lock(&lock);
     if (*status || *line) {
-        snprintf(status, sizeof status, "%.*s", terminal_room(), line);
+        int columns = terminal_columns(); /* a line that wrapped could not be erased */
+        snprintf(status, sizeof status, "%.*s", (columns > 0 ? columns : 80) - 1, line);
         fprintf(stderr, "%s%s", ERASE_LINE, status);
         fflush(stderr);
     }
@@ -92,5 +87,5 @@ void console_set_status(const char *line)
 bool console_is_terminal(void)
 {
     const char *kind = getenv("TERM");
-    return isatty(STDERR_FILENO) && !(kind && strcmp(kind, "dumb") == 0);
+    return os_is_terminal(stderr) && !(kind && strcmp(kind, "dumb") == 0);
 }

@@ -1,32 +1,26 @@
 #include "cli/file_set.h"
 
+#include "io/os.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-typedef struct identity {
-    uint64_t device, inode;
-} identity;
-
-static bool identify(const char *path, int standard_stream, identity *found)
+static bool identify(const char *path, FILE *standard_stream, file_identity *found)
 {
-    struct stat status;
-    if ((strcmp(path, "-") == 0 ? fstat(standard_stream, &status) : stat(path, &status)) != 0)
-        return false;
-    *found = (identity){status.st_dev, status.st_ino};
-    return S_ISREG(status.st_mode);
+    file_status status = strcmp(path, "-") == 0 ? os_status_of(standard_stream) : os_status(path);
+    *found = status.identity;
+    return status.kind == FILE_REGULAR;
 }
 
 static int compare(const void *a, const void *b)
 {
-    return memcmp(a, b, sizeof(identity));
+    return memcmp(a, b, sizeof(file_identity));
 }
 
 bool file_set_add(file_set *self, const char *path, srcnn_error *error)
 {
-    identity file;
-    return !identify(path, STDIN_FILENO, &file) ||
+    file_identity file;
+    return !identify(path, stdin, &file) ||
            buffer_append(&self->identities, &file, sizeof file, error);
 }
 
@@ -34,14 +28,14 @@ void file_set_sort(file_set *self)
 {
     const buffer *all = &self->identities;
     if (all->size > 0)
-        qsort(all->data, all->size / sizeof(identity), sizeof(identity), compare);
+        qsort(all->data, all->size / sizeof(file_identity), sizeof(file_identity), compare);
 }
 
 bool file_set_spares(const file_set *self, const char *output, srcnn_error *error)
 {
     const buffer *all = &self->identities;
-    identity file;
-    bool harms = all->size > 0 && identify(output, STDOUT_FILENO, &file) &&
+    file_identity file;
+    bool harms = all->size > 0 && identify(output, stdout, &file) &&
                  bsearch(&file, all->data, all->size / sizeof file, sizeof file, compare);
     return !harms ||
            FAIL(error, SRCNN_ERROR_SYSTEM, "it is an input, and those are never overwritten");

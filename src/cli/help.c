@@ -18,7 +18,7 @@ static void print_option(const option *row)
 void print_help(command_id subject)
 {
     puts("Enlarges pictures with a super-resolution network:\n"
-         "  srcnn input.jpg -o output.jpg --scale 3\n"
+         "  " EXAMPLE "\n"
          "\n"
          "Usage");
     for (int i = 0; i < COMMAND_COUNT; i++)
@@ -35,5 +35,5 @@ void print_help(command_id subject)
             print_option(row);
         }
     }
-    puts("\nExit status: 0 if all is done, 1 if a file failed, 2 for wrong usage.");
+    puts("\nExit status: " EXIT_STATUSES);
 }

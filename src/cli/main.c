@@ -3,7 +3,7 @@
 #include "cli/hardware.h"
 #include "cli/models.h"
 #include "cli/options.h"
-#include "cli/signals.h"
+#include "cli/process.h"
 
 #include <stdlib.h>
 
@@ -28,7 +28,7 @@ int main(int count, char **arguments)
 {
     static char message_buffer[BUFSIZ]; /* whole lines, so that parallel runs can share a log */
     setvbuf(stderr, message_buffer, _IOLBF, sizeof message_buffer);
-    handle_signals();
+    prepare_process();
 
     settings given;
     srcnn_error error;

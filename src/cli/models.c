@@ -2,7 +2,9 @@
 
 #include "base/numbers.h"
 #include "cli/console.h"
-#include "io/input.h"
+#include "cli/suggestion.h"
+#include "io/files.h"
+#include "io/os.h"
 
 #include <errno.h>
 #include <string.h>
@@ -30,13 +32,21 @@ static bool is_builtin(const char *name)
     return false;
 }
 
+static void fail_unknown(const char *name, srcnn_error *error)
+{
+    suggestion nearest = {name};
+    for (int i = 0; srcnn_model_builtin_name(i); i++)
+        suggestion_consider(&nearest, "", srcnn_model_builtin_name(i));
+    error_set(error, SRCNN_ERROR_ARGUMENT, "neither a built-in model nor a file%s",
+              *nearest.words ? nearest.words : "; --list-models names them");
+}
+
 static srcnn_model *read_model_file(const char *path, srcnn_error *error)
 {
     FILE *file = fopen(path, "rb");
     if (!file) {
-        if (errno == ENOENT && !strpbrk(path, "./"))
-            error_set(error, SRCNN_ERROR_ARGUMENT,
-                      "neither a built-in model nor a file; --list-models names them");
+        if (errno == ENOENT && !strpbrk(path, "." PATH_SEPARATORS))
+            fail_unknown(path, error);
         else
             fail_errno(error, "cannot open");
         return NULL;

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "cli/suggestion.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -49,6 +50,14 @@ static bool set_integer(const option *self, const char *value, settings *to, src
     return true;
 }
 
+static bool fail_choice(const option *self, const char *value, srcnn_error *error)
+{
+    suggestion nearest = {value};
+    suggestion_consider(&nearest, "", self->choices);
+    return FAIL_USAGE(error, "--%s takes one of {%s}, not \"%s\"%s", self->name, self->choices,
+                      value, nearest.words);
+}
+
 /* Serves --cpu and --gpu too, whose names are backends. */
 static bool set_backend(const option *self, const char *value, settings *to, srcnn_error *error)
 {
@@ -62,8 +71,7 @@ static bool set_backend(const option *self, const char *value, settings *to, src
         to->backend = backend;
         return true;
     }
-    return FAIL_USAGE(
-        error, "--backend takes auto, compute, fragment, cpu or reference, not \"%s\"", name);
+    return fail_choice(self, name, error);
 }
 
 static bool set_format(const option *self, const char *value, settings *to, srcnn_error *error)
@@ -71,8 +79,7 @@ static bool set_format(const option *self, const char *value, settings *to, srcn
     to->format = value + (*value == '.');
     const codec *format = codec_by_extension(to->format);
     if (!format)
-        return FAIL_USAGE(error, "--%s takes an extension such as png or jpg, not \"%s\"",
-                          self->name, value);
+        return fail_choice(self, value, error);
     return codec_check_writable(format, error) || FAIL_USAGE(error, "%s", error->message);
 }
 
@@ -110,12 +117,10 @@ static bool set_shard(const option *self, const char *value, settings *to, srcnn
 
 static bool set_denoise(const option *self, const char *value, settings *to, srcnn_error *error)
 {
-    static const char *const words[] = {
-        [DENOISE_AUTO] = "auto", [DENOISE_ON] = "on", [DENOISE_OFF] = "off"};
-    for (to->denoise = 0; to->denoise < COUNT_OF(words); to->denoise++)
-        if (strcmp(value, words[to->denoise]) == 0)
-            return true;
-    return FAIL_USAGE(error, "--%s takes auto, on or off, not \"%s\"", self->name, value);
+    int index = word_index(value, self->choices);
+    if (index >= 0)
+        to->denoise = (denoising)index;
+    return index >= 0 || fail_choice(self, value, error);
 }
 
 static bool add_model(const option *self, const char *value, settings *to, srcnn_error *error)
@@ -144,9 +149,9 @@ const option options[] = {
      INTEGER(width, 1, SRCNN_MAX_SIDE)},
     {"height", 0, "N", U | B, "the result's height", INTEGER(height, 1, SRCNN_MAX_SIDE)},
     {"model", 'm', "NAME|FILE", ENGINES, "srcnn (default), fast, best, bicubic, or a model file",
-     .set = add_model},
+     .set = add_model, .choices = "srcnn fast best bicubic"},
     {"denoise", 0, "WHEN", U | E, "auto (default), on or off: use the model's variant for JPEG",
-     .set = set_denoise},
+     .set = set_denoise, .choices = "auto on off"},
     {"list-models", 0, NULL, ENGINES, "list the built-in models", FLAG(list_models)},
     {"wrap", 0, NULL, U, "treat the picture as a repeating texture", FLAG(wrap)},
 
@@ -154,12 +159,12 @@ const option options[] = {
     {"output", 'o', "PATH", U, "a file, a folder, or - (default: NAME_x2.EXT beside the input)",
      TEXT(output)},
     {"format", 'f', "EXT", U, "jpg, png, webp, tif, bmp, tga or pnm (default: by name)",
-     .set = set_format},
+     .set = set_format, .choices = "jpg png webp tif bmp tga pnm y4m"},
     {"quality", 'q', "N", U, "1 to 100, for JPEG and WebP (default: 95); WebP at 100 is lossless",
      INTEGER(quality, 1, 100)},
     {"strip", 0, NULL, U, "convert to sRGB, and drop all metadata", FLAG(strip)},
     {"background", 0, "COLOUR", U, "what alpha is flattened onto, if it must be (default: white)",
-     .set = set_background},
+     .set = set_background, .choices = "white black grey red green blue yellow cyan magenta"},
     {"strict", 0, NULL, U, "fail a file that would lose something, instead of warning",
      FLAG(strict)},
     {"max-pixels", 0, "N", U | C | E, "the largest source to accept (default: 250e6)",
@@ -184,7 +189,7 @@ const option options[] = {
     {"cpu", 0, NULL, ENGINES, "use the CPU, and never OpenGL", .set = set_backend},
     {"gpu", 0, NULL, ENGINES, "use a hardware GPU, or fail", .set = set_backend},
     {"backend", 0, "NAME", ENGINES, "auto (default), compute, fragment, cpu or reference",
-     .set = set_backend},
+     .set = set_backend, .choices = "auto compute fragment cpu reference"},
     {"device", 0, "N", ENGINES, "use this GPU, as --list-devices numbers them",
      INTEGER(device, 0, 1023)},
     {"list-devices", 0, NULL, ENGINES, "list the OpenGL devices", FLAG(list_devices)},

@@ -13,6 +13,7 @@ struct option {
     bool (*set)(const option *self, const char *value, settings *to, srcnn_error *error);
     size_t offset; /* of its member in the settings */
     double least, most;
+    const char *choices; /* the usual values, separated by spaces, or NULL */
 };
 
 /* Ends with a row of zeros. */
@@ -25,6 +26,9 @@ static inline bool option_serves(const option *self, command_id id)
 
 /* Free `to->inputs` even if this fails. */
 bool parse_arguments(int count, char **arguments, settings *to, srcnn_error *error);
+
+#define EXAMPLE "srcnn input.jpg -o output.jpg --scale 3"
+#define EXIT_STATUSES "0 if all is done, 1 if a file failed, 2 for wrong usage."
 
 void print_help(command_id subject);
 

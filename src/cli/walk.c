@@ -2,13 +2,14 @@
 
 #include "base/text.h"
 #include "io/codec.h"
+#include "io/os.h"
 #include "io/output.h"
 #include "io/paths.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* These have a TIFF's signature. */
 static const char CAMERA_RAW[] = "3fr arw cr2 dcr dng erf iiq kdc mef mos nef nrw pef sr2 srf srw";
@@ -26,16 +27,30 @@ static bool is_picture(const char *path)
     return format && !format->is_video;
 }
 
-static bool is_avoided(const walk *self, const struct stat *folder)
+static bool is_avoided(const walk *self, file_identity folder)
 {
-    struct stat avoided;
-    return self->avoided && stat(self->avoided, &avoided) == 0 &&
-           avoided.st_dev == folder->st_dev && avoided.st_ino == folder->st_ino;
+    file_status avoided = self->avoided ? os_status(self->avoided) : (file_status){FILE_MISSING};
+    return avoided.kind == FILE_FOLDER && memcmp(&avoided.identity, &folder, sizeof folder) == 0;
 }
 
-static int is_child(const struct dirent *entry)
+/* Appends the path of each entry, for free(). */
+static bool list_children(DIR *entries, const char *folder, buffer *paths, srcnn_error *error)
 {
-    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+    for (const struct dirent *entry; errno = 0, (entry = readdir(entries));) {
+        if (is_among_words(entry->d_name, ". .."))
+            continue;
+        char *path = path_join(folder, entry->d_name, error);
+        if (!path || !buffer_append(paths, &path, sizeof path, error)) {
+            free(path);
+            return false;
+        }
+    }
+    return errno == 0 || fail_errno(error, folder);
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
 static bool visit_children(const walk *self, const char *folder, size_t root_length,
@@ -44,31 +59,35 @@ static bool visit_children(const walk *self, const char *folder, size_t root_len
 // NOLINTNEXTLINE(misc-no-recursion): as deep as a path can be long
 static bool visit(const walk *self, const char *path, size_t root_length, srcnn_error *error)
 {
-    struct stat status;
-    if (lstat(path, &status) != 0)
-        return self->found(self->context, path, path + root_length, error);
-    if (S_ISDIR(status.st_mode))
-        return !self->recursive || is_avoided(self, &status) ||
+    file_status status = os_status(path);
+    if (status.kind == FILE_FOLDER)
+        return !self->recursive || os_is_link(path) || is_avoided(self, status.identity) ||
                visit_children(self, path, root_length, error);
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !is_picture(path))
-        return true;
-    return self->found(self->context, path, path + root_length, error);
+    bool is_unreachable = status.kind == FILE_MISSING && !os_is_link(path);
+    if (is_unreachable || (status.kind == FILE_REGULAR && is_picture(path)))
+        return self->found(self->context, path, path + root_length, error);
+    return true;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
 static bool visit_children(const walk *self, const char *folder, size_t root_length,
                            srcnn_error *error)
 {
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, is_child, alphasort);
-    bool sound = count >= 0 || self->found(self->context, folder, path_name(folder), error);
-    for (int i = 0; i < count; i++) {
-        char *path = sound ? path_join(folder, entries[i]->d_name, error) : NULL;
-        sound = path && visit(self, path, root_length, error);
-        free(path);
-        free(entries[i]);
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return self->found(self->context, folder, path_name(folder), error);
+    buffer children = {0};
+    bool sound = list_children(entries, folder, &children, error);
+    closedir(entries);
+    char **paths = (char **)children.data;
+    size_t count = children.size / sizeof *paths;
+    if (count > 0)
+        qsort(paths, count, sizeof *paths, by_text);
+    for (size_t i = 0; i < count; i++) {
+        sound = sound && visit(self, paths[i], root_length, error);
+        free(paths[i]);
     }
-    free(entries);
+    buffer_free(&children);
     return sound;
 }
 

@@ -49,7 +49,7 @@ double difference_psnr(const difference *self)
 
 void difference_draw(const srcnn_image *a, const srcnn_image *b, double gain, const srcnn_image *to)
 {
-    int steps[RUN * 4];
+    int steps[RUN * 4] = {0};
     float shown[RUN * 3];
     for (int y = 0; y < a->height; y++) {
         for (int x = 0; x < a->width; x += RUN) {

@@ -7,15 +7,15 @@
 
 #include <inttypes.h>
 
-bool decoding_check_size(const decoding *job, int64_t width, int64_t height, srcnn_error *error)
+bool check_source_size(int64_t width, int64_t height, double max_pixels, srcnn_error *error)
 {
     if (width < 1 || height < 1)
         return FAIL_DATA(error, "the header gives a size of %" PRId64 "x%" PRId64, width, height);
-    if ((double)width * (double)height > job->max_pixels)
+    if ((double)width * (double)height > max_pixels)
         return FAIL(error, SRCNN_ERROR_LIMIT,
                     "%" PRId64 "x%" PRId64
                     " is over the limit of %g Mpx; raise it with --max-pixels",
-                    width, height, job->max_pixels / 1e6);
+                    width, height, max_pixels / 1e6);
     if (width > SRCNN_MAX_SIDE || height > SRCNN_MAX_SIDE)
         return FAIL(error, SRCNN_ERROR_LIMIT,
                     "%" PRId64 "x%" PRId64
@@ -27,7 +27,7 @@ bool decoding_check_size(const decoding *job, int64_t width, int64_t height, src
 bool decoding_declare(decoding *job, int64_t width, int64_t height, int channels,
                       srcnn_sample sample, srcnn_error *error)
 {
-    if (!decoding_check_size(job, width, height, error))
+    if (!check_source_size(width, height, job->max_pixels, error))
         return false;
     srcnn_image *stored = &job->result->image;
     *stored = (srcnn_image){NULL, 0, (int)width, (int)height, channels, sample};

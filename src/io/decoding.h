@@ -19,7 +19,7 @@ typedef struct decoding {
 bool decode(decoding *job, const input_file *from, srcnn_error *error);
 
 /* Refuses a size that is past the limits. */
-bool decoding_check_size(const decoding *job, int64_t width, int64_t height, srcnn_error *error);
+bool check_source_size(int64_t width, int64_t height, double max_pixels, srcnn_error *error);
 
 /* A codec declares the shape once, after reading the metadata and before any large allocation. */
 bool decoding_declare(decoding *job, int64_t width, int64_t height, int channels,

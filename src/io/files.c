@@ -1,6 +1,6 @@
 #include "io/files.h"
 
-#include <sys/stat.h>
+#include "io/os.h"
 
 bool fail_reading(FILE *file, srcnn_error *error)
 {
@@ -36,13 +36,12 @@ bool write_exactly(FILE *file, const void *bytes, size_t size, srcnn_error *erro
 
 bool is_seekable(FILE *file)
 {
-    struct stat status;
-    return fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) && ftello(file) == 0;
+    return os_status_of(file).kind == FILE_REGULAR && ftello(file) == 0;
 }
 
 FILE *scratch_open(srcnn_error *error)
 {
-    FILE *scratch = tmpfile();
+    FILE *scratch = os_open_scratch();
     if (!scratch)
         fail_errno(error, "cannot create a temporary file");
     return scratch;

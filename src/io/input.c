@@ -1,10 +1,10 @@
 #include "io/input.h"
 
 #include "io/codec.h"
+#include "io/os.h"
 #include "io/y4m.h"
 
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const size_t LARGEST_PIPED = 4000000000;
@@ -22,7 +22,7 @@ static bool spool(input_file *self, const uint8_t *head, size_t head_size, srcnn
         !read_to_end(self->file, LARGEST_PIPED, &self->spooled, error))
         return false;
     close_file(self);
-    self->file = fmemopen(self->spooled.data, self->spooled.size, "rb");
+    self->file = os_open_bytes(self->spooled.data, self->spooled.size);
     return self->file || fail_errno(error, "cannot read");
 }
 
@@ -31,19 +31,20 @@ bool input_open(input_file *self, const char *path, srcnn_error *error)
     *self = (input_file){.file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb")};
     if (!self->file)
         return fail_errno(error, "cannot open");
-    if (isatty(fileno(self->file)))
+    if (os_is_terminal(self->file))
         return FAIL_DATA(error, "it is a terminal; pipe a picture in, or name a file");
 
     /* A video in a pipe is never whole, so nothing past its magic may be read ahead. */
-    struct stat status;
-    if (fstat(fileno(self->file), &status) == 0 && !S_ISREG(status.st_mode))
+    bool is_regular = os_status_of(self->file).kind == FILE_REGULAR;
+    if (!is_regular)
         setvbuf(self->file, NULL, _IONBF, 0);
     bool seekable = is_seekable(self->file);
     uint8_t head[HEAD_SIZE] = {0};
     size_t head_size = fread(head, 1, Y4M_MAGIC_SIZE, self->file);
     if (y4m_codec.recognise(head)) {
         self->format = &y4m_codec;
-        return fflush(self->file) == 0 || fail_errno(error, "cannot read");
+        return !is_regular || lseek(fileno(self->file), ftello(self->file), SEEK_SET) >= 0 ||
+               fail_errno(error, "cannot read");
     }
     head_size += fread(head + head_size, 1, sizeof head - head_size, self->file);
     if (ferror(self->file))
@@ -62,8 +63,7 @@ bool input_open(input_file *self, const char *path, srcnn_error *error)
 
 const codec *input_peek_format(const char *path)
 {
-    struct stat status;
-    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    FILE *file = os_status(path).kind == FILE_REGULAR ? fopen(path, "rb") : NULL;
     if (!file)
         return NULL;
     uint8_t head[HEAD_SIZE] = {0};

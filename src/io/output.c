@@ -2,14 +2,13 @@
 
 #include "base/text.h"
 #include "io/files.h"
+#include "io/os.h"
 #include "io/paths.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static pthread_mutex_t drafts_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -17,35 +16,13 @@ static output_file *with_drafts;
 
 bool output_is_direct(const char *path)
 {
-    if (is_standard_or_descriptor(
-            path)) /* it may lead to a file, but one that must not be swapped */
-        return true;
-    struct stat status;
-    return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+    /* A descriptor may lead to a regular file, but to one that must not be swapped. */
+    return is_standard_or_descriptor(path) || os_status(path).kind == FILE_SPECIAL;
 }
 
 bool output_is_taken(const char *path)
 {
-    struct stat status;
-    return lstat(path, &status) == 0 && !output_is_direct(path) && !S_ISDIR(status.st_mode);
-}
-
-static int link_unnamed(int descriptor, const char *path)
-{
-    char link[64];
-    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
-    return linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
-}
-
-/* A file without a name vanishes even if the process is killed. Not all file systems have them. */
-static int create_unnamed(const char *folder)
-{
-#ifdef O_TMPFILE
-    if (access("/proc/self/fd", X_OK) == 0)
-        return open(folder, O_TMPFILE | O_RDWR, 0666);
-#endif
-    (void)folder;
-    return -1;
+    return !output_is_direct(path) && (os_status(path).kind == FILE_REGULAR || os_is_link(path));
 }
 
 /* Names the unnamed file `descriptor`, or creates a file if that is -1. Returns its descriptor. */
@@ -59,9 +36,9 @@ static int make_draft(output_file *self, int descriptor, srcnn_error *error)
                                   (long)getpid(), drafts_made++);
         if (!draft)
             break;
-        named = descriptor < 0 ? open(draft, O_CREAT | O_EXCL | O_RDWR, 0666)
-                : link_unnamed(descriptor, draft) == 0 ? descriptor
-                                                       : -1;
+        named = descriptor < 0                       ? os_create_new(draft)
+                : os_name_unnamed(descriptor, draft) ? descriptor
+                                                     : -1;
         taken = named < 0 && errno == EEXIST;
         if (named < 0) {
             fail_errno(error, "cannot create");
@@ -81,16 +58,16 @@ static bool open_direct(output_file *self, const char *path, srcnn_error *error)
     self->file = strcmp(path, "-") == 0 ? stdout : fopen(path, "wb");
     if (!self->file)
         return fail_errno(error, "cannot open");
-    return !isatty(fileno(self->file)) ||
+    return !os_is_terminal(self->file) ||
            FAIL(error, SRCNN_ERROR_ARGUMENT,
                 "it is a terminal; redirect it, or name a file with -o");
 }
 
 static bool open_beside(output_file *self, srcnn_error *error)
 {
-    struct stat earlier;
-    bool exists = stat(self->path, &earlier) == 0;
-    if (exists && S_ISDIR(earlier.st_mode))
+    file_kind earlier = os_status(self->path).kind;
+    bool exists = earlier != FILE_MISSING;
+    if (earlier == FILE_FOLDER)
         return FAIL(error, SRCNN_ERROR_SYSTEM, "a folder has that name");
     if (exists ? access(self->path, W_OK) != 0 : errno != ENOENT)
         return fail_errno(error, exists ? "cannot replace" : "cannot create");
@@ -98,12 +75,12 @@ static bool open_beside(output_file *self, srcnn_error *error)
     char *folder = path_folder(self->path, error);
     if (!folder)
         return false;
-    int descriptor = create_unnamed(folder);
+    int descriptor = os_create_unnamed(folder);
     free(folder);
     if (descriptor < 0 && (descriptor = make_draft(self, -1, error)) < 0)
         return false;
     if (exists)
-        (void)fchmod(descriptor, earlier.st_mode & 0777);
+        os_copy_permissions(self->path, descriptor);
     self->file = fdopen(descriptor, "w+b");
     if (self->file)
         return true;
@@ -119,7 +96,9 @@ bool output_open(output_file *self, const char *path, bool may_replace, srcnn_er
         return open_direct(self, path, error);
     if (!may_replace && output_is_taken(path))
         return FAIL(error, SRCNN_ERROR_SYSTEM, "it exists; add --overwrite or --skip-existing");
-    self->path = realpath(path, NULL); /* a link keeps pointing at the result */
+    self->path = os_real_path(path); /* a link keeps pointing at the result */
+    if (!self->path && errno == ENOMEM)
+        return FAIL_MEMORY(error);
     if (!self->path)
         self->path = text_format(error, "%s", path);
     return self->path && open_beside(self, error);
@@ -152,40 +131,28 @@ static bool close_file(output_file *self)
     return !file || file == stdout || fclose(file) == 0;
 }
 
-/* Unlike rename(), link() refuses a name that is taken, but some file systems lack it. */
-static bool move_without_replacing(const char *from, const char *to)
-{
-    if (link(from, to) == 0)
-        return true;
-    if (access(to, F_OK) != 0)
-        return rename(from, to) == 0;
-    errno = EEXIST;
-    return false;
-}
-
 bool output_commit(output_file *self, srcnn_error *error)
 {
     if (self->held_back && !scratch_copy(self->file, self->held_back, error))
         return false;
     drop_scratch(self);
-    if (fflush(self->file) != 0)
+    if (fflush(self->file) != 0 || ferror(self->file))
         return fail_errno(error, "cannot write");
     if (!self->path)
         return close_file(self) || fail_errno(error, "cannot write");
 
     /* A power cut must not swap an earlier file for an empty one. New files skip the wait. */
     int descriptor = fileno(self->file);
-    if (access(self->path, F_OK) == 0 && fsync(descriptor) != 0 && errno != EINVAL)
+    if (access(self->path, F_OK) == 0 && !os_sync(descriptor))
         return fail_errno(error, "cannot write");
-    if (!self->draft && link_unnamed(descriptor, self->path) == 0)
+    if (!self->draft && os_name_unnamed(descriptor, self->path))
         return true;
     if (!self->draft && make_draft(self, descriptor, error) < 0)
         return false;
     if (!close_file(self))
         return fail_errno(error, "cannot write");
-    bool moved = self->may_replace ? rename(self->draft, self->path) == 0
-                                   : move_without_replacing(self->draft, self->path);
-    return moved || fail_errno(error, "cannot create");
+    return os_move(self->draft, self->path, self->may_replace) ||
+           fail_errno(error, "cannot create");
 }
 
 void output_close(output_file *self)

@@ -1,16 +1,17 @@
 #include "io/paths.h"
 
 #include "base/text.h"
+#include "io/os.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 const char *path_name(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    for (const char *separator; (separator = strpbrk(path, PATH_SEPARATORS));)
+        path = separator + 1;
+    return path;
 }
 
 const char *path_extension(const char *path)
@@ -19,11 +20,19 @@ const char *path_extension(const char *path)
     return dot && dot != name ? dot + 1 : "";
 }
 
+int path_trimmed_length(const char *path, int length)
+{
+    int root = (int)strspn(path, PATH_SEPARATORS) > 0;
+    if (*path && path[1] == ':' && strchr(PATH_SEPARATORS, ':')) /* C: or C:\ */
+        root = 3;
+    while (length > root && strchr(PATH_SEPARATORS, path[length - 1]))
+        length--;
+    return length;
+}
+
 char *path_folder(const char *path, srcnn_error *error)
 {
-    int length = (int)(path_name(path) - path);
-    while (length > 1 && path[length - 1] == '/')
-        length--;
+    int length = path_trimmed_length(path, (int)(path_name(path) - path));
     return length > 0 ? text_format(error, "%.*s", length, path) : text_format(error, ".");
 }
 
@@ -38,8 +47,10 @@ char *path_canonical(const char *path, srcnn_error *error)
     char *folder = path_folder(path, error);
     if (!folder)
         return NULL;
-    char *real = realpath(folder, NULL);
-    if (!real)
+    char *real = os_real_path(folder);
+    if (!real && errno == ENOMEM) /* a guess could hide a collision */
+        FAIL_MEMORY(error);
+    else if (!real)
         real = strcmp(folder, path) == 0 ? text_format(error, "%s", folder)
                                          : path_canonical(folder, error);
     char *joined = real ? path_join(real, path_name(path), error) : NULL;
@@ -50,8 +61,7 @@ char *path_canonical(const char *path, srcnn_error *error)
 
 bool is_folder(const char *path)
 {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    return os_status(path).kind == FILE_FOLDER;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the path
@@ -62,7 +72,7 @@ bool make_folders(const char *folder, srcnn_error *error)
     char *parent = path_folder(folder, error);
     bool made = parent && (strcmp(parent, folder) == 0 || make_folders(parent, error));
     free(parent);
-    if (!made || mkdir(folder, 0777) == 0)
+    if (!made || os_make_folder(folder))
         return made;
     int cause = errno;
     return is_folder(folder) || /* another thread or process was faster */

@@ -3,11 +3,15 @@
 
 #include "base/error.h"
 
-/* What follows the last slash. */
+/* What follows the last separator. */
 const char *path_name(const char *path);
 
 /* What follows the name's last dot, or "". A leading dot starts no extension. */
 const char *path_extension(const char *path);
+
+/* What is left of the path's first `length` bytes without separators at their end, but for a root.
+ */
+int path_trimmed_length(const char *path, int length);
 
 /* The folder that holds `path`: "." if it names none. */
 char *path_folder(const char *path, srcnn_error *error);

@@ -19,6 +19,18 @@ typedef struct picture {
     int jpeg_quality; /* as its quantisation suggests, for lossy WebP too; 0 if not known */
 } picture;
 
+/* Sets sample `index` of some pixels to the nearest level to `value` out of `white`. */
+static inline void put_level(void *pixels, srcnn_sample sample, size_t index, uint32_t value,
+                             uint32_t white)
+{
+    uint64_t most = sample == SRCNN_U8 ? UINT8_MAX : UINT16_MAX;
+    uint64_t level = white == most ? value : (value * most + white / 2) / white;
+    if (sample == SRCNN_U8)
+        ((uint8_t *)pixels)[index] = (uint8_t)level;
+    else
+        ((uint16_t *)pixels)[index] = (uint16_t)level;
+}
+
 /* Changes a pixel of MAX_PICTURE_CHANNELS floats. */
 typedef void pixel_editor(float *pixel, const void *context);
 

@@ -2,9 +2,9 @@
 
 #include "base/numbers.h"
 #include "io/codec.h"
+#include "io/os.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,12 +26,13 @@ const codec y4m_codec = {.name = "Y4M",
 /* Returns the bytes read, which are fewer than `size` at the end of the stream, or -1. */
 static int64_t read_fully(y4m_reader *from, void *bytes, size_t size, srcnn_error *error)
 {
-    enum { PATIENCE_MS = 100 };
+    enum { PATIENCE_MS = 100, MOST_AT_ONCE = 1 << 30 };
     size_t got = 0;
     while (got < size && !from->abandoned) {
-        if (poll(&(struct pollfd){.fd = from->descriptor, .events = POLLIN}, 1, PATIENCE_MS) == 0)
+        if (!os_await_input(from->descriptor, PATIENCE_MS))
             continue;
-        ssize_t more = read(from->descriptor, (char *)bytes + got, size - got);
+        unsigned wanted = size - got < MOST_AT_ONCE ? (unsigned)(size - got) : MOST_AT_ONCE;
+        ssize_t more = read(from->descriptor, (char *)bytes + got, wanted);
         if (more == 0)
             break;
         if (more < 0 && errno != EINTR && errno != EAGAIN) {
@@ -43,12 +44,14 @@ static int64_t read_fully(y4m_reader *from, void *bytes, size_t size, srcnn_erro
     return (int64_t)got;
 }
 
-static bool read_line(y4m_reader *from, char line[Y4M_LONGEST_LINE], srcnn_error *error)
+/* Fails with the status `at_end` if the stream ends before the line begins. */
+static bool read_line(y4m_reader *from, srcnn_status at_end, char line[Y4M_LONGEST_LINE],
+                      srcnn_error *error)
 {
     for (int i = 0; i < Y4M_LONGEST_LINE - 1; i++) {
         int64_t got = read_fully(from, &line[i], 1, error);
         if (got == 0)
-            error_set(error, i == 0 ? SRCNN_OK : SRCNN_ERROR_DATA,
+            error_set(error, i == 0 ? at_end : SRCNN_ERROR_DATA,
                       "the video is cut off in a header");
         if (got <= 0)
             return false;
@@ -123,7 +126,9 @@ bool y4m_read_header(y4m_reader *from, y4m_format *format, srcnn_error *error)
 {
     char line[Y4M_LONGEST_LINE], *rest = NULL;
     *format = (y4m_format){0};
-    if (!read_colour_space("420", format, error) || !read_line(from, line, error))
+    if (!read_colour_space("420", format, error))
+        return false;
+    if (!read_line(from, SRCNN_ERROR_DATA, line, error))
         return false;
     for (char *field = strtok_r(line, " ", &rest); field; field = strtok_r(NULL, " ", &rest))
         if (!read_field(field, format, error))
@@ -135,7 +140,7 @@ bool y4m_read_header(y4m_reader *from, y4m_format *format, srcnn_error *error)
 bool y4m_read_frame(y4m_reader *from, const y4m_format *format, uint8_t *frame, srcnn_error *error)
 {
     char line[Y4M_LONGEST_LINE];
-    if (!read_line(from, line, error))
+    if (!read_line(from, SRCNN_OK, line, error))
         return false;
     if (strncmp(line, "FRAME", 5) != 0)
         return FAIL_DATA(error, "the video is damaged: something else stands where a frame should");

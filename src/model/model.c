@@ -33,6 +33,7 @@ static srcnn_model *model_from_files(const embedded_file *files, int count, srcn
 
 srcnn_model *srcnn_model_builtin(const char *name, srcnn_error *error)
 {
+    name = name ? name : "";
     if (strcmp(name, "bicubic") == 0)
         return model_from_files(NULL, 0, error);
     embedded_file files[MAX_NATIVE_SCALES];
@@ -51,7 +52,7 @@ srcnn_model *srcnn_model_builtin(const char *name, srcnn_error *error)
 
 srcnn_model *srcnn_model_parse(const void *bytes, size_t size, srcnn_error *error)
 {
-    return model_from_files(&(embedded_file){.bytes = bytes, .size = size}, 1, error);
+    return model_from_files(&(embedded_file){.bytes = bytes, .size = bytes ? size : 0}, 1, error);
 }
 
 srcnn_model *srcnn_model_for_levels(const srcnn_model *model, double black, double white,

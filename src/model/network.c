@@ -7,6 +7,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool layer_shares(const layer *self, layer *shares, srcnn_error *error)
+{
+    int places = self->kernel * self->kernel;
+    *shares =
+        (layer){self->inputs, places, 1, allocate(layer_weight_count(self), sizeof(float), error),
+                allocate((size_t)places, sizeof(float), error)};
+    for (int i = 0; shares->weights && i < places * self->inputs; i++)
+        shares->weights[i] = self->weights[i % self->inputs * places + i / self->inputs];
+    return shares->weights && shares->biases;
+}
+
+void layer_free(layer *self)
+{
+    free(self->weights);
+    free(self->biases);
+}
+
 int network_reach(const network *self)
 {
     int reach = 0;
@@ -73,9 +90,7 @@ bool network_copy(network *self, const network *original, srcnn_error *error)
 
 void network_free(network *self)
 {
-    for (int i = 0; i < self->layer_count; i++) {
-        free(self->layers[i].weights);
-        free(self->layers[i].biases);
-    }
+    for (int i = 0; i < self->layer_count; i++)
+        layer_free(&self->layers[i]);
     self->layer_count = 0;
 }

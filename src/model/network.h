@@ -17,8 +17,7 @@ typedef struct layer {
 typedef struct network {
     uint64_t id; /* never reused, so that engines can keep what they prepared */
     int scale;
-    bool reads_enlarged; /* else it reads the source, and yields a channel for each pixel of a cell
-                          */
+    bool reads_enlarged; /* else it reads the source, and yields a channel for each cell pixel */
     bool yields_luma;    /* else it yields a difference, to be added to luma */
     int layer_count;
     layer layers[MAX_LAYERS];
@@ -68,6 +67,18 @@ static inline bool pairing_pays(const layer *self)
 {
     return self->kernel == 3 && self->inputs >= 8 && self->outputs >= 8;
 }
+
+/* Engines compute four outputs at a time, so a single one would leave most of them idle. Such a
+ * layer runs as two: a 1x1 layer finds the share that a pixel gives at each place of the kernel, as
+ * a channel apiece, and a gather adds those up, with the bias. */
+static inline bool sharing_pays(const layer *self)
+{
+    return self->outputs == 1 && self->kernel > 1 && self->inputs > 4;
+}
+
+/* Makes the first of the two. Free it even if this fails. */
+bool layer_shares(const layer *self, layer *shares, srcnn_error *error);
+void layer_free(layer *self);
 
 /* Result pixels, along a side, for each pixel of the plane that the layers work on. */
 static inline int network_cell(const network *self)

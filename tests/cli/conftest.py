@@ -17,8 +17,10 @@ def unavailable(what):
 
 def pytest_collection_modifyitems(items):
     cache = BUILD / "CMakeCache.txt"
-    minimal = cache.exists() and "SRCNN_OPTIONAL_CODECS:BOOL=OFF" in cache.read_text()
-    unwanted = {"full" if minimal else "minimal"} | (set() if THOROUGH else {"thorough"})
+    settings = cache.read_text() if cache.exists() else ""
+    unwanted = {"full" if "SRCNN_OPTIONAL_CODECS:BOOL=OFF" in settings else "minimal"}
+    if not THOROUGH:
+        unwanted |= {"thorough"} if "-fsanitize=address" in settings else {"thorough", "exhaustive"}
     items[:] = [item for item in items if not unwanted & {m.name for m in item.iter_markers()}]
 
 

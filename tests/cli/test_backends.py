@@ -9,7 +9,21 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import NO_DRIVER, ROOT, files_here, gl_faults, json_lines, photo, save, srcnn, upscale
+from support import (
+    BUILD,
+    NO_DRIVER,
+    ROOT,
+    files_here,
+    gl_faults,
+    json_lines,
+    model_metadata,
+    photo,
+    random_tensors,
+    save,
+    srcnn,
+    upscale,
+    write_safetensors,
+)
 
 NO_CACHE = {"XDG_CACHE_HOME": "/proc/read-only"}
 
@@ -30,6 +44,31 @@ def test_without_hardware_auto_takes_the_cpu_and_gpu_fails(source, env):
 def test_on_hardware_auto_takes_the_best_technique(source, display, driver, chosen):
     said = srcnn(source, "-v", env=display | gl_faults(f"hardware {driver}")).stderr
     assert f"backend {chosen}: Make-believe GPU" in said
+
+
+def test_a_missing_gpu_is_told_at_once_and_leaves_no_folder(source):
+    reader, writer = os.pipe()
+    srcnn("-", "-o", "b.png", "--gpu", env=NO_DRIVER, stdin=reader, status=1, timeout=20)
+    os.close(reader), os.close(writer)
+    srcnn(source, "-o", "new/", "--gpu", env=NO_DRIVER, status=1)
+    assert os.listdir() == ["a.png"]
+
+
+@pytest.mark.parametrize("model", ["./wide", pytest.param("srcnn", marks=pytest.mark.thorough)])
+def test_within_the_limits_of_macos(source, display, model):
+    write_safetensors("wide", random_tensors((1, 1, 3), (72, 4, 1)), model_metadata())
+    lacking = "compute_shader shader_storage_buffer_object buffer_storage robustness"
+    env = display | gl_faults("hardware 16_units") | {"MESA_GL_VERSION_OVERRIDE": "4.1FC"}
+    env["MESA_GLSL_VERSION_OVERRIDE"] = "410"
+    env["MESA_EXTENSION_OVERRIDE"] = " ".join(f"-GL_ARB_{name}" for name in lacking.split())
+    said = srcnn(source, "-m", model, "--gpu", "--verify", "-v", env=env).stderr
+    assert "backend fragment: Make-believe GPU, OpenGL 4.1" in said and "verified" in said
+
+
+@pytest.mark.parametrize("kind", ["glx", "egl"])
+def test_the_library_leaves_a_hosts_context_as_it_found_it(display, kind):
+    env = {name: value for name, value in display.items() if name not in NO_DRIVER}
+    subprocess.run([BUILD / "check_host_context", kind], env=os.environ | env, check=True)
 
 
 def test_a_named_backend_never_falls_back(source, gl_backend):

@@ -192,3 +192,10 @@ def test_damaged_exif_does_not_stop_the_picture():
     block = exif_with(6).tobytes()
     for size in range(6, len(block), 3):
         assert upscale(save("a.jpg", photo(8, 8), exif=block[:size])).shape == (16, 16, 3)
+
+
+@pytest.mark.full
+def test_an_aspect_without_a_unit_is_not_lost_in_silence():
+    jpeg = save("a.jpg", photo(), dpi=(2, 1)).read_bytes()
+    Path("a.jpg").write_bytes(jpeg[:13] + b"\0" + jpeg[14:])
+    assert "aspect is lost" in srcnn("a.jpg", "-o", "b.bmp", "--cpu").stderr

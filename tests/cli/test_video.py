@@ -190,3 +190,8 @@ def test_the_documented_ffmpeg_recipe_beats_its_bicubic(tool):
     assert len(ours) == 20
     assert psnr(ours, original) > psnr(luma("in.mp4", "scale=320:240:flags=bicubic"), original) + 1
     assert len(ffmpeg("-i out.mp4 -vn -f s16le -")) > 60000
+
+
+def test_a_header_that_ends_at_once():
+    done = srcnn("-", "-o", "b.y4m", "--cpu", input=b"YUV4MPEG2 ", status=1)
+    assert "cut off in a header" in done.stderr

@@ -1,14 +1,16 @@
-/* Makes the OpenGL driver misbehave, or pose as another, in the ways that GL_FAULTS lists. */
+/* Makes the OpenGL driver misbehave, or pose as another, in the ways that GL_FAULTS lists.
+ * GL_OBJECT_FAULT=N leaves no memory for the Nth object that is made or given storage. */
 #define GL_GLEXT_PROTOTYPES
 #include <GL/gl.h>
 #include <dlfcn.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef void (*function)(void);
 
-static bool has_drawn;
+static bool has_drawn, lacked_memory;
 
 static bool fault(const char *name)
 {
@@ -24,8 +26,55 @@ static function driver(const char *name)
 
 #define REAL(name) ((__typeof__(&(name)))driver(#name))
 
-GLenum glGetError(void)
+static bool has_memory(void)
 {
+    static long made;
+    const char *due = getenv("GL_OBJECT_FAULT");
+    if (!due || ++made != strtol(due, NULL, 10))
+        return true;
+    fputs("[fault]\n", stderr);
+    lacked_memory = true;
+    return false;
+}
+
+#define MAKER(type, own_name, name, parameters, arguments)    \
+    type own_name parameters                                  \
+    {                                                         \
+        return has_memory() ? REAL(name) arguments : (type)0; \
+    }
+#define NAMER(own_name, name)                    \
+    void own_name(GLsizei count, GLuint *names)  \
+    {                                            \
+        memset(names, 0, count * sizeof *names); \
+        if (has_memory())                        \
+            REAL(name)(count, names);            \
+    }
+
+// clang-format off
+NAMER(glGenTextures, glGenTextures)
+static NAMER(make_buffers, glGenBuffers)
+static NAMER(make_queries, glGenQueries)
+static NAMER(make_framebuffers, glGenFramebuffers)
+static NAMER(make_vertex_arrays, glGenVertexArrays)
+static MAKER(GLuint, make_program, glCreateProgram, (void), ())
+static MAKER(GLuint, make_shader, glCreateShader, (GLenum kind), (kind))
+static MAKER(GLsync, make_fence, glFenceSync, (GLenum when, GLbitfield flags), (when, flags))
+static MAKER(void *, map_buffer, glMapBufferRange,
+             (GLenum target, GLintptr at, GLsizeiptr size, GLbitfield how), (target, at, size, how))
+static MAKER(void, store_buffer, glBufferStorage,
+             (GLenum target, GLsizeiptr size, const void *data, GLbitfield how), (target, size, data, how))
+MAKER(void, glTexImage2D, glTexImage2D,
+      (GLenum target, GLint level, GLint inner, GLsizei width, GLsizei height, GLint border,
+       GLenum format, GLenum type, const void *pixels),
+      (target, level, inner, width, height, border, format, type, pixels))
+    // clang-format on
+
+    GLenum glGetError(void)
+{
+    if (lacked_memory) {
+        lacked_memory = false;
+        return GL_OUT_OF_MEMORY;
+    }
     if (has_drawn && fault("gl_error"))
         return GL_INVALID_OPERATION;
     return has_drawn && fault("out_of_memory") ? GL_OUT_OF_MEMORY : REAL(glGetError)();
@@ -52,6 +101,8 @@ void glGetIntegerv(GLenum name, GLint *params)
     for (size_t i = 0; fault("minimal") && i < sizeof least_of_3_3 / sizeof *least_of_3_3; i++)
         if (name == (GLenum)least_of_3_3[i][0])
             *params = least_of_3_3[i][1];
+    if (name == GL_MAX_TEXTURE_IMAGE_UNITS && fault("16_units"))
+        *params = 16;
     if (name == GL_NUM_EXTENSIONS && fault("minimal"))
         *params = 0;
 }
@@ -83,13 +134,14 @@ static void fill_buffer(GLenum target, GLsizeiptr size, const void *data, GLenum
     float *wrong = data && fault("wrong_weights") ? malloc((size_t)size) : NULL;
     for (size_t i = 0; wrong && i < (size_t)size / sizeof *wrong; i++)
         wrong[i] = 1.01f * ((const float *)data)[i];
-    REAL(glBufferData)(target, size, wrong ? wrong : data, usage);
+    if (has_memory())
+        REAL(glBufferData)(target, size, wrong ? wrong : data, usage);
     free(wrong);
 }
 
 static void select_unit(GLenum unit)
 {
-    if (fault("minimal") && unit >= GL_TEXTURE0 + 16)
+    if ((fault("minimal") || fault("16_units")) && unit >= GL_TEXTURE0 + 16)
         abort();
     REAL(glActiveTexture)(unit);
 }
@@ -102,11 +154,27 @@ static GLenum reset_status(void)
 /* GLEW finds everything newer than OpenGL 1.1 through this. */
 function glXGetProcAddressARB(const GLubyte *wanted)
 {
-    const char *name = (const char *)wanted;
-    return strcmp(name, "glDispatchCompute") == 0             ? (function)dispatch
-           : strcmp(name, "glShaderSource") == 0              ? (function)set_source
-           : strcmp(name, "glBufferData") == 0                ? (function)fill_buffer
-           : strcmp(name, "glActiveTexture") == 0             ? (function)select_unit
-           : strcmp(name, "glGetGraphicsResetStatusARB") == 0 ? (function)reset_status
-                                                              : driver(name);
+    static const struct {
+        const char *name;
+        function own;
+    } replaced[] = {
+        {"glActiveTexture", (function)select_unit},
+        {"glBufferData", (function)fill_buffer},
+        {"glBufferStorage", (function)store_buffer},
+        {"glCreateProgram", (function)make_program},
+        {"glCreateShader", (function)make_shader},
+        {"glDispatchCompute", (function)dispatch},
+        {"glFenceSync", (function)make_fence},
+        {"glGenBuffers", (function)make_buffers},
+        {"glGenFramebuffers", (function)make_framebuffers},
+        {"glGenQueries", (function)make_queries},
+        {"glGenVertexArrays", (function)make_vertex_arrays},
+        {"glGetGraphicsResetStatusARB", (function)reset_status},
+        {"glMapBufferRange", (function)map_buffer},
+        {"glShaderSource", (function)set_source},
+    };
+    for (size_t i = 0; i < sizeof replaced / sizeof *replaced; i++)
+        if (strcmp((const char *)wanted, replaced[i].name) == 0)
+            return replaced[i].own;
+    return driver((const char *)wanted);
 }

@@ -1,6 +1,7 @@
 /* The public interface, in the ways that the command line does not use it. */
 #include "unit.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -118,6 +119,81 @@ TEST(an_older_callers_shorter_options_work)
     assert_null(srcnn_open(&options, NULL));
 }
 
+TEST(a_newer_callers_longer_options_work_unless_they_ask_for_more)
+{
+    struct {
+        srcnn_options known;
+        size_t newer;
+    } options = {{sizeof options, SRCNN_BACKEND_CPU}};
+    srcnn_upscaler *upscaler = srcnn_open(&options.known, NULL);
+    assert_non_null(upscaler);
+    srcnn_close(upscaler);
+    options.newer = 1;
+    assert_null(srcnn_open(&options.known, NULL));
+}
+
+TEST(a_null_that_a_failure_left_is_refused_in_turn)
+{
+    static uint8_t room[4];
+    const srcnn_image image = {room, 2, 2, 2, 1, SRCNN_U8};
+    assert_null(srcnn_model_builtin(NULL, NULL));
+    assert_null(srcnn_model_parse(NULL, 100, NULL));
+    assert_false(srcnn_upscale(NULL, model, &image, &image, NULL));
+    assert_false(srcnn_read(NULL, &image, NULL));
+}
+
+typedef struct errand {
+    srcnn_backend backend;
+    srcnn_image source, result;
+    bool done;
+} errand;
+
+static void *run_errand(void *context)
+{
+    errand *self = context;
+    srcnn_upscaler *own = srcnn_open(&(srcnn_options){sizeof(srcnn_options), self->backend}, NULL);
+    self->done = true;
+    for (int round = 0; round < 3; round++)
+        self->done &= srcnn_upscale(own, model, &self->source, &self->result, NULL);
+    srcnn_close(own);
+    return NULL;
+}
+
+static void match_alone_when_together(srcnn_backend backend)
+{
+    srcnn_upscaler *alone = open_backend(backend);
+    errand errands[2];
+    pthread_t threads[2];
+    for (int i = 0; i < 2; i++) {
+        errands[i] = (errand){backend, random_image(40, 30, 3, SRCNN_U8),
+                              random_image(120, 90, 3, SRCNN_F32)};
+        assert_int_equal(pthread_create(&threads[i], NULL, run_errand, &errands[i]), 0);
+    }
+    for (int i = 0; i < 2; i++)
+        pthread_join(threads[i], NULL);
+    for (int i = 0; i < 2; i++) {
+        srcnn_image expected = upscaled(alone, &errands[i].source, 120, 90, SRCNN_F32);
+        assert_true(errands[i].done && largest_difference(&errands[i].result, &expected) == 0);
+        free(errands[i].source.pixels), free(errands[i].result.pixels), free(expected.pixels);
+    }
+    srcnn_close(alone);
+}
+
+TEST(cpu_upscalers_on_two_threads_give_the_same_bytes)
+{
+    match_alone_when_together(SRCNN_BACKEND_CPU);
+}
+
+TEST(compute_upscalers_on_two_threads_give_the_same_bytes)
+{
+    match_alone_when_together(SRCNN_BACKEND_COMPUTE);
+}
+
+TEST(fragment_upscalers_on_two_threads_give_the_same_bytes)
+{
+    match_alone_when_together(SRCNN_BACKEND_FRAGMENT);
+}
+
 int test_library(void)
 {
     const struct CMUnitTest library[] = {
@@ -127,6 +203,11 @@ int test_library(void)
         cmocka_unit_test(bands_of_any_height_add_up_to_the_whole),
         cmocka_unit_test(wrong_pictures_are_refused_by_name),
         cmocka_unit_test(an_older_callers_shorter_options_work),
+        cmocka_unit_test(a_newer_callers_longer_options_work_unless_they_ask_for_more),
+        cmocka_unit_test(a_null_that_a_failure_left_is_refused_in_turn),
+        cmocka_unit_test(cpu_upscalers_on_two_threads_give_the_same_bytes),
+        cmocka_unit_test(compute_upscalers_on_two_threads_give_the_same_bytes),
+        cmocka_unit_test(fragment_upscalers_on_two_threads_give_the_same_bytes),
     };
     model = srcnn_model_builtin("srcnn", NULL);
     int failures = cmocka_run_group_tests(library, NULL, NULL);

@@ -53,7 +53,10 @@ srcnn_upscaler *open_backend(srcnn_backend backend)
     return upscaler;
 }
 
-int main(void)
+/* An argument is a pattern for the names of the tests to run. */
+int main(int count, char **arguments)
 {
+    if (count > 1)
+        cmocka_set_test_filter(arguments[1]);
     return test_base() + test_library() > 0;
 }

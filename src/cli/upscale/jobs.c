@@ -6,11 +6,11 @@
 #include "cli/options.h"
 #include "cli/upscale/naming.h"
 #include "cli/walk.h"
+#include "io/os.h"
 #include "io/paths.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct gathering {
     job_list *list;
@@ -79,7 +79,7 @@ static bool add_input(job_list *list, const settings *given, const char *input, 
 static bool check_usage(const settings *given, bool one_file, srcnn_error *error)
 {
     const char *last = given->inputs[given->input_count - 1];
-    if (given->input_count == 2 && !given->output && access(last, F_OK) != 0 &&
+    if (given->input_count == 2 && !given->output && os_status(last).kind == FILE_MISSING &&
         codec_by_extension(path_extension(last)))
         return FAIL_USAGE(error, "%s does not exist; to write it, put -o before it", last);
     if (!one_file)

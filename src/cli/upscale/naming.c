@@ -1,6 +1,7 @@
 #include "cli/upscale/naming.h"
 
 #include "base/text.h"
+#include "io/os.h"
 #include "io/output.h"
 #include "io/paths.h"
 
@@ -70,13 +71,11 @@ char *folder_beside(const settings *given, const char *folder, srcnn_error *erro
 {
     char suffix[WORD_SIZE];
     size_suffix(given, suffix);
-    int length = (int)strlen(folder);
-    while (length > 1 && folder[length - 1] == '/')
-        length--;
-    char *trimmed = text_format(error, "%.*s", length, folder);
+    char *trimmed =
+        text_format(error, "%.*s", path_trimmed_length(folder, (int)strlen(folder)), folder);
     if (!trimmed)
         return NULL;
-    char *real = is_among_words(path_name(trimmed), ". ..") ? realpath(trimmed, NULL) : NULL;
+    char *real = is_among_words(path_name(trimmed), ". ..") ? os_real_path(trimmed) : NULL;
     char *path = text_format(error, "%s%s", real ? real : trimmed, suffix);
     free(real);
     free(trimmed);

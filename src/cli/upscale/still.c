@@ -111,6 +111,8 @@ static bool write_result(still *self, FILE *to, outcome *result)
                         .context = self};
 
     srcnn_upscaler *upscaler = pipeline_upscaler(self->owner->bands->line);
+    if (!upscaler)
+        return false;
     double start = clock_seconds();
     bool written =
         feed_start(self->owner->bands, upscaler, &request, self->shape.sample,

@@ -3,8 +3,11 @@
 
 #include "base/system.h"
 #include "cli/upscale/naming.h"
+#include "io/os.h"
 #include "io/output.h"
 #include "io/paths.h"
+
+#include <stdlib.h>
 
 static bool open_destination(const batch *run, const char *path, output_file *to,
                              srcnn_error *error)
@@ -28,6 +31,16 @@ static bool check_format(const codec *source, const codec *result, srcnn_error *
                          "%s cannot be written as %s; ffmpeg converts between videos and pictures",
                          source->name, result->name);
     return codec_check_writable(result, error);
+}
+
+/* Decoding may overlap the engine's start, but nothing that could block or leave a trace. */
+static bool may_start_early(const job *files)
+{
+    char *folder = path_folder(files->output, NULL);
+    bool may = os_status(files->input).kind == FILE_REGULAR && !output_is_direct(files->output) &&
+               folder && is_folder(folder);
+    free(folder);
+    return may;
 }
 
 static bool convert(task *self, const job *files, input_file *from, output_file *to)
@@ -72,6 +85,8 @@ void task_run(task *self)
         progress_skip(&self->run->news->bar);
         return;
     }
+    if (!may_start_early(files) && !pipeline_upscaler(self->bands->line))
+        return;
     double start = clock_seconds();
     input_file from = {0};
     output_file to = {0};

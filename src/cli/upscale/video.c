@@ -5,8 +5,8 @@
 #include "cli/upscale/frame.h"
 #include "cli/upscale/sizing.h"
 #include "cli/upscale/task.h"
+#include "io/os.h"
 
-#include <fcntl.h>
 #include <math.h>
 
 enum { MOST_LANES = 8, PIPE_BYTES = 1 << 20 };
@@ -102,8 +102,8 @@ static bool plan_result(video *self, outcome *result)
     frame_recipe *recipe = &self->recipe;
     srcnn_image shape;
     if (!y4m_read_header(&self->reader, &recipe->from, &result->error) ||
-        !decoding_check_size(&(decoding){.max_pixels = given->max_pixels}, recipe->from.width,
-                             recipe->from.height, &result->error) ||
+        !check_source_size(recipe->from.width, recipe->from.height, given->max_pixels,
+                           &result->error) ||
         !target_size(given, recipe->from.width, recipe->from.height, &shape, &result->error))
         return false;
     if ((double)shape.width * shape.height > given->max_pixels)
@@ -114,15 +114,6 @@ static bool plan_result(video *self, outcome *result)
     recipe->to.width = result->width = shape.width;
     recipe->to.height = result->height = shape.height;
     return true;
-}
-
-/* A frame is megabytes, and a pipe's usual 64 KB would cost a context switch apiece. */
-static void widen_pipe(FILE *file)
-{
-#ifdef F_SETPIPE_SZ
-    (void)fcntl(fileno(file), F_SETPIPE_SZ, PIPE_BYTES);
-#endif
-    (void)file;
 }
 
 bool upscale_video(task *owner, const input_file *from, FILE *to)
@@ -139,8 +130,9 @@ bool upscale_video(task *owner, const input_file *from, FILE *to)
                   .writing = PTHREAD_MUTEX_INITIALIZER,
                   .turn_passed = PTHREAD_COND_INITIALIZER,
                   .file = to};
-    widen_pipe(from->file);
-    widen_pipe(to);
+    /* A frame is megabytes, and a pipe's usual 64 KB would cost a context switch apiece. */
+    os_widen_pipe(from->file, PIPE_BYTES);
+    os_widen_pipe(to, PIPE_BYTES);
     bool done = self.recipe.engine && plan_result(&self, &owner->result) &&
                 frame_recipe_prepare(&self.recipe, task_choose_model(owner, 0), error) &&
                 y4m_write_header(to, &self.recipe.to, error) && run_lanes(&self, error);

@@ -58,25 +58,28 @@ static bool pack_paired(step_list *list, const layer *conv, srcnn_error *error)
     return true;
 }
 
-/* A single output would leave most of each block idle. So one step finds what a pixel gives at
- * each position of the kernel, as a channel apiece, and a second gathers those shares. */
 static bool pack_single_output(step_list *list, const layer *conv, srcnn_error *error)
 {
     int k = conv->kernel;
-    call *share = step_add_call(steps_add(list, 1, k * k), conv->inputs, error);
-    call *gather = step_add_call(steps_add(list, k, 1), k * k, error);
-    if (!share || !gather)
+    layer shares;
+    bool packed = layer_shares(conv, &shares, error) && pack_plain(list, &shares, error);
+    layer_free(&shares);
+    call *gather = packed ? step_add_call(steps_add(list, k, 1), k * k, error) : NULL;
+    if (!gather)
         return false;
-    for (int input = 0; input < conv->inputs; input++)
-        share->taps[input] = (tap){.channel = input};
     *packed_weight(gather, 0, BIAS) = conv->biases[0];
     for (int i = 0; i < k * k; i++) {
-        for (int input = 0; input < conv->inputs; input++)
-            *packed_weight(share, i, input) = layer_weight(conv, 0, input, i / k, i % k);
         gather->taps[i] = (tap){.channel = i, .y = i / k, .x = i % k};
         *packed_weight(gather, 0, i) = 1;
     }
     return true;
+}
+
+static bool pack_layer(step_list *list, const layer *conv, srcnn_error *error)
+{
+    if (sharing_pays(conv))
+        return pack_single_output(list, conv, error);
+    return pairing_pays(conv) ? pack_paired(list, conv, error) : pack_plain(list, conv, error);
 }
 
 bool steps_pack(step_list *list, const network *net, srcnn_error *error)
@@ -84,11 +87,7 @@ bool steps_pack(step_list *list, const network *net, srcnn_error *error)
     list->cell = network_cell(net);
     list->cell_spacing = 1;
     for (int i = 0; i < net->layer_count; i++) {
-        const layer *conv = &net->layers[i];
-        bool single = conv->outputs == 1 && conv->kernel > 1 && conv->inputs > KERNEL_BLOCK;
-        if (!(single               ? pack_single_output
-              : pairing_pays(conv) ? pack_paired
-                                   : pack_plain)(list, conv, error))
+        if (!pack_layer(list, &net->layers[i], error))
             return false;
         list->steps[list->count - 1].relu = i < net->layer_count - 1;
     }

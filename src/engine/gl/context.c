@@ -80,33 +80,53 @@ static bool describe(gl_context *self, srcnn_error *error)
     return true;
 }
 
+static void take_thread(gl_context *self)
+{
+    if (!self->has_thread)
+        self->host = host_context_set_aside();
+    self->has_thread = true;
+}
+
+static void return_thread(gl_context *self)
+{
+    host_context_restore(&self->host);
+    self->has_thread = false;
+}
+
 bool gl_context_open(gl_context *self, const srcnn_gl_provider *provider, srcnn_error *error)
 {
     *self = (gl_context){.provider = *provider};
     srcnn_error cause = {.message = "no OpenGL context could be made"};
+    take_thread(self);
     if (provider->create(provider->user, &cause)) {
         if (gl_context_enter(self, &cause) && load_functions(&cause) && describe(self, &cause))
             return true;
         gl_context_close(self);
+    } else {
+        return_thread(self);
     }
     return FAIL(error, SRCNN_ERROR_UNAVAILABLE, "%s", cause.message);
 }
 
 void gl_context_close(gl_context *self)
 {
-    gl_context_leave(self);
+    take_thread(self);
+    self->provider.leave(self->provider.user);
     self->provider.destroy(self->provider.user);
+    return_thread(self);
 }
 
-bool gl_context_enter(const gl_context *self, srcnn_error *error)
+bool gl_context_enter(gl_context *self, srcnn_error *error)
 {
+    take_thread(self);
     return self->provider.enter(self->provider.user) ||
            FAIL(error, SRCNN_ERROR_DEVICE, "the OpenGL context cannot be made current");
 }
 
-void gl_context_leave(const gl_context *self)
+void gl_context_leave(gl_context *self)
 {
     self->provider.leave(self->provider.user);
+    return_thread(self);
 }
 
 bool gl_check(const gl_context *self, const char *doing, srcnn_error *error)

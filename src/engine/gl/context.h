@@ -2,11 +2,14 @@
 #pragma once
 
 #include "base/error.h"
+#include "engine/gl/host_context.h"
 
 #include <GL/glew.h>
 
 typedef struct gl_context {
     srcnn_gl_provider provider;
+    bool has_thread; /* and so must give it back to the host's context */
+    host_context host;
     char name[256];
     int version; /* 43 for 4.3 */
     bool hardware;
@@ -21,8 +24,9 @@ bool gl_context_open(gl_context *self, const srcnn_gl_provider *provider, srcnn_
 /* Destroys the context, and with it every OpenGL object. */
 void gl_context_close(gl_context *self);
 
-bool gl_context_enter(const gl_context *self, srcnn_error *error);
-void gl_context_leave(const gl_context *self);
+/* Leave even if entering fails. */
+bool gl_context_enter(gl_context *self, srcnn_error *error);
+void gl_context_leave(gl_context *self);
 
 /* Fails if any call since the last check did, or the context is lost. `doing` follows "while". */
 bool gl_check(const gl_context *self, const char *doing, srcnn_error *error);

@@ -1,6 +1,5 @@
 #include "engine/gl/passes.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Some drivers offer far more, but are slow with it. */
@@ -103,16 +102,13 @@ static bool add_convolution(builder *self, const layer *conv, int layer_index, s
 /* See shaders/gather.frag. */
 static bool add_single_output(builder *self, const layer *conv, int layer_index, srcnn_error *error)
 {
-    int tap_count = conv->kernel * conv->kernel;
-    float no_biases[MAX_KERNEL * MAX_KERNEL] = {0}, bias[4] = {conv->biases[0]};
-    layer shares = {conv->inputs, tap_count, 1,
-                    allocate(layer_weight_count(conv), sizeof(float), error), no_biases};
-    for (int i = 0; shares.weights && i < tap_count * conv->inputs; i++)
-        shares.weights[i] = conv->weights[i % conv->inputs * tap_count + i / conv->inputs];
-    bool added = shares.weights && add_convolution(self, &shares, layer_index - 1, error);
-    free(shares.weights);
+    layer shares;
+    bool added = layer_shares(conv, &shares, error) &&
+                 add_convolution(self, &shares, layer_index - 1, error);
+    layer_free(&shares);
 
-    layer_block gather = {conv, .inputs = {0, planes_of(tap_count)}, .targets = {0, 1}};
+    const float bias[4] = {conv->biases[0]};
+    layer_block gather = {conv, .inputs = {0, planes_of(shares.outputs)}, .targets = {0, 1}};
     size_t offset = self->weights->size;
     added = added && buffer_append(self->weights, bias, sizeof bias, error) &&
             add_pass(self, "gather.frag", &gather, layer_index, offset, error);
@@ -127,8 +123,7 @@ bool passes_make(const network *net, const gl_context *context, shader_cache *sh
     for (int index = 0; index < net->layer_count; index++) {
         const layer *conv = &net->layers[index];
         /* 7x7 shares are the most that 16 texture units hold. */
-        bool single =
-            conv->outputs == 1 && conv->inputs > 4 && conv->kernel > 1 && conv->kernel <= 7;
+        bool single = sharing_pays(conv) && conv->kernel <= 7;
         if (!(single ? add_single_output : add_convolution)(&self, conv, index, error))
             return false;
     }

@@ -35,6 +35,8 @@ static bool write_header(const encoding *job, int bits, srcnn_error *error)
         per_metre_from_dpi(job->meta->dpi.x * job->meta->dpi.per_inch));
     put(header, BMP_PIXELS_PER_METRE + 4,
         per_metre_from_dpi(job->meta->dpi.y * job->meta->dpi.per_inch));
+    if (job->meta->dpi.x > 0 && !job->meta->dpi.per_inch)
+        note_loss(job->lost, "the pixels' aspect is lost: BMP has no place for that");
     if (bits == 32) {
         static const uint32_t masks[] = {0xFF0000, 0xFF00, 0xFF, 0xFF000000};
         for (int i = 0; i < 4; i++)

@@ -73,29 +73,19 @@ static uint32_t sample_at(const uint8_t *row, size_t index, int bits)
     return value;
 }
 
-static void put_level(const srcnn_image *image, void *pixel, int channel, uint32_t value,
-                      uint32_t white)
-{
-    if (image->sample == SRCNN_U8)
-        ((uint8_t *)pixel)[channel] =
-            (uint8_t)(white == 255 ? value : (value * 255 + white / 2) / white);
-    else
-        ((uint16_t *)pixel)[channel] = (uint16_t)((value * 65535 + white / 2) / white);
-}
-
 static void put_sample(const layout *self, void *pixel, int sample, uint32_t value)
 {
     uint32_t white = (1U << min_int(self->bits, 16)) - 1;
     if (self->palette[0] && sample == 0) {
         for (int c = 0; c < 3; c++) /* some writers fill only the high byte */
-            put_level(&self->image, pixel, c,
+            put_level(pixel, self->image.sample, c,
                       self->bits > 8 ? self->palette[c][value] : self->palette[c][value] >> 8,
                       self->bits > 8 ? 65535 : 255);
         return;
     }
     bool inverted = self->photometric == PHOTOMETRIC_MINISWHITE && sample == 0;
-    put_level(&self->image, pixel, self->palette[0] ? 3 : sample, inverted ? white - value : value,
-              white);
+    put_level(pixel, self->image.sample, self->palette[0] ? 3 : sample,
+              inverted ? white - value : value, white);
 }
 
 static void unpack_row(const layout *self, const uint8_t *row, int plane, int x, int y, int count)

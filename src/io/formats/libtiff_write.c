@@ -2,8 +2,8 @@
 #include "io/exif.h"
 #include "io/formats/tiff_file.h"
 #include "io/ifd.h"
+#include "io/os.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tiffio.h>
@@ -117,7 +117,7 @@ static bool write_seeking(encoding *job, FILE *file, srcnn_error *error)
 /* The header points at what comes last, so a pipe gets a copy of a finished file. */
 bool libtiff_write(encoding *job, srcnn_error *error)
 {
-    if (is_seekable(job->file) && !(fcntl(fileno(job->file), F_GETFL) & O_APPEND))
+    if (is_seekable(job->file) && !os_appends(job->file))
         return write_seeking(job, job->file, error);
     FILE *spool = scratch_open(error);
     if (!spool)

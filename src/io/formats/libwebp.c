@@ -89,7 +89,7 @@ bool libwebp_read(decoding *job, srcnn_error *error)
     uint8_t head[HEAD_SIZE] = {0};
     int width, height;
     if (WebPGetInfo(head, fread(head, 1, sizeof head, job->file), &width, &height) &&
-        !decoding_check_size(job, width, height, error))
+        !check_source_size(width, height, job->max_pixels, error))
         return false;
     rewind(job->file);
     buffer file = {0};

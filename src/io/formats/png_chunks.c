@@ -82,7 +82,7 @@ static bool read_header(reader *self, srcnn_error *error)
     const uint8_t *data = self->data.data;
     *self->shape = (png_shape){load_be(data, 4), load_be(data + 4, 4), data[8],
                                (data[9] & PNG_IS_COLOUR ? 3 : 1) + !!(data[9] & PNG_IS_ALPHA)};
-    return decoding_check_size(self->job, self->shape->width, self->shape->height, error);
+    return check_source_size(self->shape->width, self->shape->height, self->job->max_pixels, error);
 }
 
 static bool keep_as_extra(reader *self, const char *name, srcnn_error *error)

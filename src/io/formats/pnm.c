@@ -70,13 +70,9 @@ static bool put_sample(const pnm_header *header, void *row, size_t index, int64_
 {
     if (value > header->maxval)
         return FAIL_DATA(error, "the PNM holds a sample above its maxval");
-    if (header->is_bitmap) /* where 1 is ink */
-        ((uint8_t *)row)[index] = value ? 0 : 255;
-    else if (header->maxval <= 255)
-        ((uint8_t *)row)[index] = (uint8_t)((value * 255 + header->maxval / 2) / header->maxval);
-    else
-        ((uint16_t *)row)[index] =
-            (uint16_t)((value * 65535 + header->maxval / 2) / header->maxval);
+    put_level(row, header->maxval > 255 ? SRCNN_U16 : SRCNN_U8, index,
+              (uint32_t)(header->is_bitmap ? !value : value), /* in a bitmap, 1 is ink */
+              (uint32_t)header->maxval);
     return true;
 }
 

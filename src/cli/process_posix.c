@@ -1,4 +1,4 @@
-#include "cli/signals.h"
+#include "cli/process.h"
 
 #include "base/numbers.h"
 #include "cli/console.h"
@@ -6,6 +6,8 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 static sigset_t fatal;
 
@@ -21,7 +23,7 @@ static void *await_fatal(void *unused)
     return unused;
 }
 
-void handle_signals(void)
+void prepare_process(void)
 {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -39,4 +41,10 @@ void handle_signals(void)
         pthread_detach(waiter);
     else
         pthread_sigmask(SIG_UNBLOCK, &fatal, NULL);
+}
+
+int terminal_columns(void)
+{
+    struct winsize size;
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }

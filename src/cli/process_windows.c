@@ -1,0 +1,49 @@
+#include "cli/console.h"
+#include "cli/process.h"
+#include "io/output.h"
+
+#include <fcntl.h>
+#include <io.h>
+#include <stdlib.h>
+#include <windows.h>
+
+int _dowildcard = -1; /* the shells leave *.jpg to the C library, which asks this */
+
+static UINT earlier_code_page;
+
+static void restore_console(void)
+{
+    SetConsoleOutputCP(earlier_code_page);
+}
+
+/* Runs on a thread of its own. Declining the event lets it end the process. */
+static BOOL WINAPI on_interrupt(DWORD event)
+{
+    (void)event;
+    output_abandon_all();
+    console_set_status("");
+    restore_console();
+    return FALSE;
+}
+
+void prepare_process(void)
+{
+    _setmode(_fileno(stdin), _O_BINARY);
+    _setmode(_fileno(stdout), _O_BINARY);
+
+    earlier_code_page = GetConsoleOutputCP();
+    SetConsoleOutputCP(CP_UTF8);
+    atexit(restore_console);
+    HANDLE console = GetStdHandle(STD_ERROR_HANDLE);
+    DWORD mode;
+    if (GetConsoleMode(console, &mode))
+        SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+    SetConsoleCtrlHandler(on_interrupt, TRUE);
+}
+
+int terminal_columns(void)
+{
+    CONSOLE_SCREEN_BUFFER_INFO screen;
+    return GetConsoleScreenBufferInfo(GetStdHandle(STD_ERROR_HANDLE), &screen) ? screen.dwSize.X
+                                                                               : 0;
+}

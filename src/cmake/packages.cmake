@@ -1,0 +1,46 @@
+# What cmake --install and cpack deliver.
+set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/srcnn)
+install(TARGETS srcnn_shared srcnn_static EXPORT srcnn)
+install(FILES srcnn.h TYPE INCLUDE)
+install(EXPORT srcnn NAMESPACE srcnn:: FILE srcnnConfig.cmake DESTINATION ${cmake_folder})
+
+# Every release keeps what earlier ones offered.
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(srcnnConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/srcnnConfigVersion.cmake DESTINATION ${cmake_folder})
+
+# Its paths are relative to itself, so that it holds wherever the package is unpacked.
+file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+list(TRANSFORM dependencies REPLACE "^(.*/lib)?([^/.-][^/.]*)(\\.[^/]*)?$" "-l\\2"
+    OUTPUT_VARIABLE private_libraries)
+list(JOIN private_libraries " " private_libraries)
+configure_file(cmake/srcnn.pc.in srcnn.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/srcnn.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+install(FILES ../README.md ../LICENSE TYPE DOC)
+install(DIRECTORY ../docs TYPE DOC)
+if(SRCNN_PROGRAM)
+    install(TARGETS srcnn)
+endif()
+if(TARGET srcnn_manuals)
+    set(built ${PROJECT_BINARY_DIR})
+    set(share ${CMAKE_INSTALL_DATADIR})
+    install(FILES ${built}/srcnn.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+    install(FILES ${built}/srcnn.bash DESTINATION ${share}/bash-completion/completions RENAME srcnn)
+    install(FILES ${built}/_srcnn DESTINATION ${share}/zsh/site-functions)
+    install(FILES ${built}/srcnn.fish DESTINATION ${share}/fish/vendor_completions.d)
+endif()
+
+set(CPACK_GENERATOR TGZ)
+if(EXISTS /etc/debian_version AND NOT CMAKE_CROSSCOMPILING)
+    list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_PACKAGE_CONTACT "The srcnn developers")
+set(CPACK_PACKAGE_DESCRIPTION "A command-line tool and C library, on OpenGL or the CPU.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/debian_layout.cmake)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+include(CPack)
