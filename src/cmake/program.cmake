@@ -2,7 +2,7 @@
 find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 
 sources_in(io io io/formats)
-list(FILTER io EXCLUDE REGEX "/formats/(lib|isal)[^/]*$")
+list(FILTER io EXCLUDE REGEX "/(lib|isal|lcms)[^/]*$")
 add_library(srcnn_io STATIC ${io} $<TARGET_OBJECTS:srcnn_objects>)
 target_include_directories(srcnn_io SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(srcnn_io PUBLIC srcnn_objects)
@@ -10,12 +10,12 @@ target_link_libraries(srcnn_io PUBLIC srcnn_objects)
 set_source_files_properties(io/formats/stb_libraries.c PROPERTIES
     COMPILE_OPTIONS "-w;-fwrapv;-fno-sanitize=shift")
 
-# If its pkg-config modules are there, defines HAVE_<NAME> and adds io/formats/<name>*.c.
+# If its pkg-config modules are there, defines HAVE_<NAME> and adds the files <name>*.c.
 function(optional_library name)
     pkg_check_modules(${name} IMPORTED_TARGET ${ARGN})
     if(${name}_FOUND)
         string(TOUPPER HAVE_${name} symbol)
-        file(GLOB sources CONFIGURE_DEPENDS io/formats/${name}*.c)
+        file(GLOB sources CONFIGURE_DEPENDS io/${name}*.c io/formats/${name}*.c)
         target_sources(srcnn_io PRIVATE ${sources})
         target_compile_definitions(srcnn_io PRIVATE ${symbol})
         target_link_libraries(srcnn_io PRIVATE PkgConfig::${name})
@@ -29,6 +29,9 @@ if(SRCNN_OPTIONAL_CODECS)
     optional_library(libwebp libwebp libwebpdemux libwebpmux)
     optional_library(libtiff libtiff-4)
     optional_library(lcms lcms2)
+endif()
+if(NOT SRCNN_OPTIONAL_CODECS OR NOT lcms_FOUND)
+    target_sources(srcnn_io PRIVATE io/cms_absent.c)
 endif()
 
 sources_in(cli cli cli/upscale cli/assess)

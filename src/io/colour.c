@@ -16,27 +16,26 @@ bool describes_colours(const metadata *meta)
     return meta->icc.size > 0 || meta->space.gamma > 0 || meta->space.chromaticities[0] > 0;
 }
 
-static void note_unconverted(cms_result result, losses *lost)
+static bool convert(picture *self, int colours, bool *changed, losses *lost, srcnn_error *error)
 {
+    cms_result result;
+    if (!cms_convert(&self->image, colours, &self->meta, &result, error))
+        return false;
     if (result == CMS_ABSENT)
         note_loss(lost, "the colour profile is lost, and colours may shift; "
                         "install liblcms2-dev and build srcnn again");
     else if (result == CMS_BAD_PROFILE)
         note_loss(lost, "the colour profile is damaged, and was ignored");
+    *changed = result == CMS_CONVERTED;
+    buffer_free(&self->meta.icc);
+    return true;
 }
 
-static void forget_colour_space(metadata *meta)
+bool convert_to_srgb(picture *self, bool *changed, losses *lost, srcnn_error *error)
 {
-    buffer_free(&meta->icc);
-    meta->space = (gamma_space){0};
-}
-
-bool convert_to_srgb(picture *self, losses *lost)
-{
-    cms_result result = cms_convert(&self->image, colour_channels(&self->image), &self->meta);
-    note_unconverted(result, lost);
-    forget_colour_space(&self->meta);
-    return result == CMS_CONVERTED;
+    bool done = convert(self, colour_channels(&self->image), changed, lost, error);
+    self->meta.space = (gamma_space){0};
+    return done;
 }
 
 bool profile_from_gamma(picture *self, losses *lost, srcnn_error *error)
@@ -59,10 +58,7 @@ static void edit_inks(float *pixel, const void *context)
 
 bool convert_inks(picture *self, losses *lost, srcnn_error *error)
 {
-    cms_result result =
-        self->meta.icc.size > 0 ? cms_convert(&self->image, 4, &self->meta) : CMS_ALREADY_SRGB;
-    note_unconverted(result, lost);
-    forget_colour_space(&self->meta);
-    return picture_edit(self, self->image.channels - 1, edit_inks, &(bool){result == CMS_CONVERTED},
-                        error);
+    bool converted = false;
+    return (self->meta.icc.size == 0 || convert(self, 4, &converted, lost, error)) &&
+           picture_edit(self, self->image.channels - 1, edit_inks, &converted, error);
 }

@@ -10,8 +10,8 @@ bool profile_is_for(const metadata *meta, const char *kind);
 /* Whether the metadata says anything of colours that sRGB would not. */
 bool describes_colours(const metadata *meta);
 
-/* Converts the pixels, and removes what described them. Returns whether they changed. */
-bool convert_to_srgb(picture *self, losses *lost);
+/* Converts the pixels, and removes what described them. */
+bool convert_to_srgb(picture *self, bool *changed, losses *lost, srcnn_error *error);
 
 /* Replaces PNG's gamma and chromaticities with a profile that says the same. */
 bool profile_from_gamma(picture *self, losses *lost, srcnn_error *error);

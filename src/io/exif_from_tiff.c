@@ -1,5 +1,6 @@
 /* libtiff cannot hand over EXIF as a block, so this copies the directories out of the file. */
 #include "io/exif.h"
+#include "io/files.h"
 #include "io/ifd.h"
 
 #include <string.h>
@@ -46,6 +47,11 @@ static bool is_wanted(const field *found, int depth)
     return descriptive && ifd_type_size(found->type) > 0 && found->count < MAX_METADATA_BYTES / 8;
 }
 
+static bool is_in_file(const copier *self, uint64_t at, uint64_t size)
+{
+    return size == 0 || (at < INT64_MAX && read_at(self, at + size - 1, &(uint8_t){0}, 1));
+}
+
 static int list_fields(const copier *self, uint64_t at, int depth, field fields[MAX_FIELDS])
 {
     int count_size = self->word == 8 ? 8 : 2, kept = 0;
@@ -62,7 +68,7 @@ static int list_fields(const copier *self, uint64_t at, int depth, field fields[
             found->at = number_at(self, found->at, size ? size : self->word);
         else if (found->count * size > (uint64_t)self->word)
             found->at = number_at(self, found->at, self->word);
-        kept++;
+        kept += leads_to_directory(found->tag) || is_in_file(self, found->at, found->count * size);
     }
     return kept;
 }
@@ -101,8 +107,9 @@ static bool copy_directory(const copier *self, uint64_t at, int depth)
         if (is_link ? !copy_directory(self, from->at, depth + 1)
                     : size > 4 && !add_zeros(self, size))
             return false;
-        if (!is_link) /* a value that the file lacks stays zero */
-            (void)read_at(self, from->at, self->exif->data + (size > 4 ? end : entry + 8), size);
+        if (!is_link && size > 0 &&
+            !read_at(self, from->at, self->exif->data + (size > 4 ? end : entry + 8), size))
+            return fail_reading(self->file, self->error);
     }
     return true;
 }

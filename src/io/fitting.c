@@ -24,7 +24,10 @@ static bool fit_colours(picture *source, const fitting *to, losses *lost, srcnn_
     if (!describes_colours(meta))
         return true;
     if (to->strip || turns_to_colour(source, to) || !(carries & CARRIES_PROFILE)) {
-        if (convert_to_srgb(source, lost) && !to->strip)
+        bool changed = false;
+        if (!convert_to_srgb(source, &changed, lost, error))
+            return false;
+        if (changed && !to->strip)
             note_loss(lost, "colours were converted to sRGB: this %s cannot hold their profile",
                       to->format->name);
         return true;

@@ -11,35 +11,42 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static atomic_long allocations_left, calls_left;
 
-static void announce(void)
+static _Thread_local bool is_exempt
+    __attribute__((tls_model("initial-exec"))); /* needs no malloc */
+
+static void announce(void *caller)
 {
-    static const char words[] = "[fault]\n";
-    (void)!write(STDERR_FILENO, words, sizeof words - 1);
+    Dl_info found = {0};
+    char words[300];
+    snprintf(words, sizeof words, "[fault] in %.250s\n",
+             caller && dladdr(caller, &found) ? found.dli_fname : "a write");
+    (void)!write(STDERR_FILENO, words, strlen(words));
 }
 
-static bool is_due(atomic_long *left, int cause)
+static bool is_due(atomic_long *left, int cause, void *caller)
 {
-    if (--*left != 0)
+    if (is_exempt || --*left != 0)
         return false;
-    announce();
+    announce(caller);
     errno = cause;
     return true;
 }
 
 /* `real` is kept, as dlsym() is slow. */
-#define FAILING(type, name, parameters, arguments, left, cause, failure) \
-    type name parameters                                                 \
-    {                                                                    \
-        static __typeof__(&(name)) _Atomic real;                         \
-        if (!real)                                                       \
-            real = dlsym(RTLD_NEXT, #name);                              \
-        return is_due(&(left), cause) ? (failure) : real arguments;      \
+#define FAILING(type, name, parameters, arguments, left, cause, failure)                         \
+    type name parameters                                                                         \
+    {                                                                                            \
+        static __typeof__(&(name)) _Atomic real;                                                 \
+        if (!real)                                                                               \
+            real = dlsym(RTLD_NEXT, #name);                                                      \
+        return is_due(&(left), cause, __builtin_return_address(0)) ? (failure) : real arguments; \
     }
 #define ALLOCATION(...) FAILING(void *, __VA_ARGS__, allocations_left, ENOMEM, NULL)
 #define OPENING(type, ...) FAILING(type, __VA_ARGS__, calls_left, EMFILE, NULL)
@@ -61,12 +68,22 @@ FAILING(int, pthread_create, (pthread_t *thread, const pthread_attr_t *how, void
         void *context), (thread, how, run, context), calls_left, EAGAIN, EAGAIN)
 // clang-format on
 
+/* The sanitizers call this as each thread starts, and cannot bear its failure. */
+int pthread_getattr_np(pthread_t thread, pthread_attr_t *found)
+{
+    int (*real)(pthread_t, pthread_attr_t *) = dlsym(RTLD_NEXT, "pthread_getattr_np");
+    is_exempt = true;
+    int code = real(thread, found);
+    is_exempt = false;
+    return code;
+}
+
 /* stdio's writes cannot be intercepted, so a size limit stops one, and is then lifted. */
 static void lift_limit(int number)
 {
     (void)number;
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){RLIM_INFINITY, RLIM_INFINITY});
-    announce();
+    announce(NULL);
 }
 
 sighandler_t signal(int number, sighandler_t handler)

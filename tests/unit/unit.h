@@ -25,4 +25,5 @@ float largest_difference(const srcnn_image *a, const srcnn_image *b);
 srcnn_upscaler *open_backend(srcnn_backend backend);
 
 int test_base(void);
+int test_formats(void);
 int test_library(void);

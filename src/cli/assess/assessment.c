@@ -66,6 +66,7 @@ bool assessment_load(const assessment *self, picture *to, const char *path, srcn
 
 void assessment_publish(assessment *self, cJSON *line, bool complete)
 {
+    self->has_figures |= cJSON_HasObjectItem(line, "psnr");
     page_add_line(&self->report, complete ? line : NULL);
     if (self->given->json)
         self->lines_lost |= !json_print(line, complete);
@@ -92,7 +93,8 @@ int assessment_end(assessment *self, const srcnn_error *stop)
 {
     srcnn_error error;
     progress_finish(&self->bar);
-    if (!stop && !page_finish(&self->report, &error)) {
+    bool is_empty = !self->has_figures && self->failures > 0; /* and not worth an earlier report */
+    if (!stop && !is_empty && !page_finish(&self->report, &error)) {
         fail_about(self->given->report, &error);
         stop = &error;
     }

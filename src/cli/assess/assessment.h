@@ -16,7 +16,7 @@ typedef struct assessment {
     page report;
     progress bar;
     size_t failures;
-    bool lines_lost;
+    bool has_figures, lines_lost;
 } assessment;
 
 /* Lists the operands, and opens the report. End the assessment even if this fails. */

@@ -39,6 +39,15 @@ static bool write_chunk(FILE *file, const char *type, const void *prefix, size_t
            write_exactly(file, bytes, size, error) && write_exactly(file, checksum, 4, error);
 }
 
+static bool deflate_some(struct isal_zstream *stream, size_t size, int flush, srcnn_error *error)
+{
+    stream->avail_in = (uint32_t)size;
+    stream->flush = (uint16_t)flush;
+    int code = isal_deflate(stream);
+    return (code == COMP_OK && stream->avail_out > 0) ||
+           FAIL(error, SRCNN_ERROR_SYSTEM, "ISA-L failed with code %d", code);
+}
+
 /* Raw deflate that others may follow, or else a whole zlib stream. */
 static bool deflate_into(run *self, const buffer *plain, bool whole, srcnn_error *error)
 {
@@ -47,20 +56,21 @@ static bool deflate_into(run *self, const buffer *plain, bool whole, srcnn_error
     size_t room = plain->size + plain->size / 8 + 1024;
     if (!stream || !buffer_scratch(&self->packed, room, error))
         return false;
-    isal_deflate_stateless_init(stream);
+    isal_deflate_init(stream);
     stream->level = 1;
     stream->level_buf = (uint8_t *)(stream + 1);
     stream->level_buf_size = ISAL_DEF_LVL1_DEFAULT;
     stream->gzip_flag = whole ? IGZIP_ZLIB : IGZIP_DEFLATE;
-    stream->flush = whole ? NO_FLUSH : FULL_FLUSH;
-    stream->end_of_stream = whole;
     stream->next_in = plain->data;
-    stream->avail_in = (uint32_t)plain->size;
     stream->next_out = self->packed.data;
     stream->avail_out = (uint32_t)room;
-    int code = isal_deflate_stateless(stream);
+    /* When its fast loop starts a stream, ISA-L 2.30 hashes the stream's address, and reruns
+     * differ. A byte on its own goes through the slow loop. */
+    bool done = deflate_some(stream, 1, SYNC_FLUSH, error);
+    stream->end_of_stream = whole;
+    done = done && deflate_some(stream, plain->size - 1, whole ? NO_FLUSH : SYNC_FLUSH, error);
     self->packed.size = stream->total_out;
-    return code == COMP_OK || FAIL(error, SRCNN_ERROR_SYSTEM, "ISA-L failed with code %d", code);
+    return done;
 }
 
 /* In 16-bit arithmetic and without branches, so that it vectorises. */

@@ -8,7 +8,9 @@ static bool read_block(TIFF *tiff, uint32_t tag, buffer *block, srcnn_error *err
 {
     uint32_t size = 0;
     const void *bytes = NULL;
-    return !TIFFGetField(tiff, tag, &size, &bytes) || buffer_append(block, bytes, size, error);
+    if (!TIFFGetField(tiff, tag, &size, &bytes) || size == 0)
+        return true;
+    return bytes ? buffer_append(block, bytes, size, error) : FAIL_MEMORY(error);
 }
 
 static bool read_metadata(decoding *job, TIFF *tiff, srcnn_error *error)
@@ -63,6 +65,7 @@ bool libtiff_read(decoding *job, srcnn_error *error)
     bool decoded = tiff_open(&session, job->file, "rm", error) &&
                    (!is_camera_raw(session.tiff, canon) ||
                     FAIL_DATA(error, "camera raw files are not supported; develop it first")) &&
+                   (session.trouble.status != SRCNN_ERROR_MEMORY || tiff_fail(&session, error)) &&
                    read_metadata(job, session.tiff, error) &&
                    libtiff_read_pixels(job, &session, error);
     if (decoded && has_further_pages(session.tiff))

@@ -1,6 +1,7 @@
 /* libtiff on a FILE, with its messages caught. */
 #include "io/formats/tiff_file.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <string.h>
 #include <tiffio.h>
@@ -17,6 +18,8 @@ __attribute__((format(printf, 2, 0))) static void hear_error(const char *module,
                                                              va_list arguments)
 {
     (void)module;
+    if (errno == ENOMEM)
+        FAIL_MEMORY(first_trouble(current));
     char message[300];
     vsnprintf(message, sizeof message, format, arguments);
     FAIL_DATA(first_trouble(current), "the TIFF is damaged or cut off: %s", message);
@@ -44,6 +47,10 @@ static tmsize_t read_some(thandle_t handle, void *bytes, tmsize_t size)
 static tmsize_t write_some(thandle_t handle, void *bytes, tmsize_t size)
 {
     tiff_session *self = handle;
+    if (!bytes && size > 0) { /* a copy that libtiff failed to make */
+        FAIL_MEMORY(first_trouble(self));
+        return -1;
+    }
     return write_exactly(self->file, bytes, (size_t)size, first_trouble(self)) ? size : -1;
 }
 
@@ -76,6 +83,7 @@ bool tiff_open(tiff_session *self, FILE *file, const char *mode, srcnn_error *er
     pthread_once(&once, listen);
     *self = (tiff_session){.file = file};
     current = self;
+    errno = 0;
     self->tiff = TIFFClientOpen("TIFF", mode, self, read_some, write_some, seek, leave_open,
                                 size_of, NULL, NULL);
     return self->tiff || tiff_fail(self, error);

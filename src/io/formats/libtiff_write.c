@@ -106,9 +106,10 @@ static bool write_seeking(encoding *job, FILE *file, srcnn_error *error)
     if (written) {
         describe_pixels(to.tiff, &job->shape, strip_height);
         describe_metadata(to.tiff, job->meta);
-        written = write_exif(job, &to, &first, error) &&
-                  write_strips(job, &to, strip_height, error) &&
-                  ((TIFFFlush(to.tiff) && !ferror(file)) || tiff_fail(&to, error));
+        written =
+            write_exif(job, &to, &first, error) && write_strips(job, &to, strip_height, error) &&
+            ((TIFFFlush(to.tiff) && !ferror(file) && to.trouble.status != SRCNN_ERROR_MEMORY) ||
+             tiff_fail(&to, error));
     }
     tiff_close(&to);
     return written && pad_to(file, row_bytes(&job->shape), error);

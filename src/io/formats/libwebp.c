@@ -121,6 +121,15 @@ static bool gather_pixels(encoding *job, WebPPicture *whole, srcnn_error *error)
     return true;
 }
 
+/* Short of memory, libwebp 1.2's lossless encoder can report success for a stream without pixels.
+ */
+static bool decodes(const WebPMemoryWriter *coded, WebPPicture *scratch)
+{
+    int stride = scratch->argb_stride * (int)sizeof *scratch->argb;
+    return WebPDecodeBGRAInto(coded->mem, coded->size, (uint8_t *)scratch->argb,
+                              (size_t)stride * scratch->height, stride);
+}
+
 static bool compress(const encoding *job, WebPPicture *whole, srcnn_error *error)
 {
     WebPConfig config;
@@ -129,7 +138,7 @@ static bool compress(const encoding *job, WebPPicture *whole, srcnn_error *error
     config.exact = config.lossless;
     config.thread_level = job->threads > 1;
     if (ready && WebPEncode(&config, whole))
-        return true;
+        return !config.lossless || decodes(whole->custom_ptr, whole) || FAIL_MEMORY(error);
     if (whole->error_code == VP8_ENC_ERROR_PARTITION0_OVERFLOW ||
         whole->error_code == VP8_ENC_ERROR_PARTITION_OVERFLOW)
         return FAIL(error, SRCNN_ERROR_LIMIT,

@@ -1,6 +1,5 @@
 #include "io/cms.h"
-
-#ifdef HAVE_LCMS
+#include "io/lcms_memory.h"
 
 #include <lcms2.h>
 #include <stdlib.h>
@@ -70,50 +69,63 @@ static bool is_srgb(int colours, const metadata *meta)
     return true;
 }
 
-cms_result cms_convert(const srcnn_image *image, int colours, const metadata *meta)
+typedef struct conversion {
+    const srcnn_image *image;
+    int colours;
+    const metadata *meta;
+    cms_result result;
+} conversion;
+
+static void convert(void *context)
 {
-    if (colours != 4 && is_srgb(colours, meta))
-        return CMS_ALREADY_SRGB;
-    cmsHTRANSFORM transform = transform_for(image, colours, meta);
+    conversion *job = context;
+    const srcnn_image *image = job->image;
+    job->result = CMS_ALREADY_SRGB;
+    if (job->colours != 4 && is_srgb(job->colours, job->meta))
+        return;
+    cmsHTRANSFORM transform = transform_for(image, job->colours, job->meta);
+    job->result = transform ? CMS_CONVERTED : CMS_BAD_PROFILE;
     if (!transform)
-        return CMS_BAD_PROFILE;
+        return;
     for (int y = 0; y < image->height; y++) {
         void *row = pixel_at(image, 0, y);
         cmsDoTransform(transform, row, row, (cmsUInt32Number)image->width);
     }
     cmsDeleteTransform(transform);
-    return CMS_CONVERTED;
 }
 
-bool cms_describe(const gamma_space *space, int colours, buffer *icc, srcnn_error *error)
+bool cms_convert(const srcnn_image *image, int colours, const metadata *meta, cms_result *result,
+                 srcnn_error *error)
+{
+    conversion job = {image, colours, meta};
+    bool done = lcms_guarded(convert, &job, error);
+    *result = job.result;
+    return done;
+}
+
+typedef struct description {
+    const gamma_space *space;
+    int colours;
+    uint8_t bytes[4096]; /* such a profile has some 600 */
+    cmsUInt32Number size;
+} description;
+
+static void describe(void *context)
 {
     enum { DATE = 24, DATE_SIZE = 12 };
-    cmsHPROFILE profile = profile_for(space, colours);
-    cmsUInt32Number size = 0;
+    description *job = context;
+    cmsHPROFILE profile = profile_for(job->space, job->colours);
     if (!profile)
-        return true;
-    cmsSaveProfileToMem(profile, NULL, &size);
-    uint8_t *bytes = buffer_extend(icc, size, error);
-    if (bytes && size > DATE + DATE_SIZE && cmsSaveProfileToMem(profile, bytes, &size))
-        memcpy(bytes + DATE, "\x07\xD0\0\1\0\1\0\0\0\0\0", DATE_SIZE); /* so that reruns match */
-    else
-        icc->size = 0;
+        return;
+    cmsUInt32Number size = sizeof job->bytes;
+    if (cmsSaveProfileToMem(profile, job->bytes, &size))
+        job->size = size;
+    memcpy(job->bytes + DATE, "\x07\xD0\0\1\0\1\0\0\0\0\0", DATE_SIZE); /* so that reruns match */
     cmsCloseProfile(profile);
-    return bytes != NULL;
-}
-
-#else
-
-cms_result cms_convert(const srcnn_image *image, int colours, const metadata *meta)
-{
-    (void)image, (void)colours, (void)meta;
-    return CMS_ABSENT;
 }
 
 bool cms_describe(const gamma_space *space, int colours, buffer *icc, srcnn_error *error)
 {
-    (void)space, (void)colours, (void)icc, (void)error;
-    return true;
+    description job = {space, colours};
+    return lcms_guarded(describe, &job, error) && buffer_append(icc, job.bytes, job.size, error);
 }
-
-#endif

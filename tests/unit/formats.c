@@ -1,0 +1,41 @@
+#include "unit.h"
+
+#include "io/picture_file.h"
+
+#include <stdlib.h>
+
+/* ISA-L can hash an address of its own along with the data. */
+TEST(a_png_has_the_same_bytes_wherever_its_memory_lies)
+{
+    enum { ROUNDS = 300, APART = 70000 };
+    uint8_t pixels[60]; /* whose third byte starts a run that comes again */
+    for (int i = 0; i < 60; i++)
+        pixels[i] = (uint8_t)(i > 30 && i < 45 ? pixels[i - 1] + pixels[i - 30] - pixels[i - 31]
+                                               : random_below(4));
+    srcnn_image image = {pixels, 60, 60, 1, 1, SRCNN_U8};
+    buffer first = {0};
+    void *spacers[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+        spacers[round] = malloc(APART);
+        buffer bytes = {0};
+        FILE *file = scratch_open(NULL);
+        assert_true(image_write(&image, NULL, &png_codec, 0, file, NULL) &&
+                    scratch_rewind(file, NULL) &&
+                    read_to_end(file, APART, round == 0 ? &first : &bytes, NULL));
+        fclose(file);
+        if (round > 0)
+            assert_memory_equal(bytes.data, first.data, first.size);
+        buffer_free(&bytes);
+    }
+    for (int round = 0; round < ROUNDS; round++)
+        free(spacers[round]);
+    buffer_free(&first);
+}
+
+int test_formats(void)
+{
+    const struct CMUnitTest formats[] = {
+        cmocka_unit_test(a_png_has_the_same_bytes_wherever_its_memory_lies),
+    };
+    return cmocka_run_group_tests(formats, NULL, NULL);
+}
