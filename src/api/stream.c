@@ -75,7 +75,7 @@ srcnn_stream *srcnn_begin(srcnn_upscaler *upscaler, const srcnn_request *given, 
     self->result.from = route_request(&self->stages, &request);
     if (self->result.from)
         return self;
-    error_set(error, self->stages.error.status, "%s", self->stages.error.message);
+    fail_with(error, &self->stages.error);
     srcnn_end(self);
     return NULL;
 }

@@ -155,5 +155,5 @@ bool upscaler_run(srcnn_upscaler *self, const network *net, const srcnn_image *s
         return true;
     if (cause.status == SRCNN_ERROR_DEVICE)
         self->breakdown = cause;
-    return FAIL(error, cause.status, "%s", cause.message);
+    return fail_with(error, &cause);
 }

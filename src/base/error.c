@@ -17,6 +17,11 @@ void error_set(srcnn_error *error, srcnn_status status, const char *format, ...)
     *error = fresh;
 }
 
+bool fail_with(srcnn_error *error, const srcnn_error *cause)
+{
+    return FAIL(error, cause->status, "%s", cause->message);
+}
+
 bool fail_about(const char *subject, srcnn_error *error)
 {
     return FAIL(error, error->status, "%.250s: %s", subject, error->message);

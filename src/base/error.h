@@ -24,6 +24,9 @@ static inline bool failed(void)
     return false;
 }
 
+/* Reports an error that was kept for later, and returns false. */
+bool fail_with(srcnn_error *error, const srcnn_error *cause);
+
 /* Reports errno as "`action`: cause", and returns false. */
 bool fail_errno(srcnn_error *error, const char *action);
 

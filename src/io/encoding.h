@@ -11,7 +11,7 @@ typedef struct encoding {
     srcnn_image shape; /* without pixels */
     const metadata *meta;
     int quality, threads;
-    losses *lost;
+    losses *lost; /* noted before the first row is pulled, so that the caller may still refuse */
 
     /* Yields the next rows, which the codec may alter, and which last until the next call. */
     bool (*next_band)(void *context, srcnn_image *band, srcnn_error *error);

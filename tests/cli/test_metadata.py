@@ -199,3 +199,4 @@ def test_an_aspect_without_a_unit_is_not_lost_in_silence():
     jpeg = save("a.jpg", photo(), dpi=(2, 1)).read_bytes()
     Path("a.jpg").write_bytes(jpeg[:13] + b"\0" + jpeg[14:])
     assert "aspect is lost" in srcnn("a.jpg", "-o", "b.bmp", "--cpu").stderr
+    assert not srcnn("a.jpg", "-o", "-", "-f", "bmp", "--cpu", "--strict", status=1).stdout

@@ -121,7 +121,7 @@ void page_add_picture(page *self, const char *label, const srcnn_image *image,
 bool page_finish(page *self, srcnn_error *error)
 {
     if (!is_open(self))
-        return !self->to.file || FAIL(error, self->failure.status, "%s", self->failure.message);
+        return !self->to.file || fail_with(error, &self->failure);
     fputs("<script>\n", self->to.file);
     put_own_file(self, "page.js");
     fputs("</script>\n</body>\n</html>\n", self->to.file);

@@ -49,7 +49,7 @@ bool pipeline_await(pipeline *self, order *placed, srcnn_error *error)
     while (placed->pending)
         pthread_cond_wait(&self->order_served, &self->lock);
     pthread_mutex_unlock(&self->lock);
-    return placed->served || FAIL(error, placed->error.status, "%s", placed->error.message);
+    return placed->served || fail_with(error, &placed->error);
 }
 
 void pipeline_reserve(pipeline *self, size_t bytes)

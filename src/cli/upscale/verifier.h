@@ -21,7 +21,7 @@ typedef struct verifier {
 /* The CPU checks every engine but itself, for which there is the reference. */
 srcnn_backend checker_of(srcnn_backend checked);
 
-/* Begins the next picture. Free the verifier even if this fails. */
+/* Begins the next picture. Finish the verifier even if this fails. */
 bool verifier_start(verifier *self, const srcnn_upscaler *checked, int threads,
                     const srcnn_request *request, srcnn_error *error);
 

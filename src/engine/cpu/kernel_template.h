@@ -1,7 +1,11 @@
 /* The vector kernel, included once for each instruction set, which first defines:
- *   TARGET (its functions' attribute), the type `vector`, LANES (floats in a vector), VECTORS
- * (vectors along a row), and vector_load, vector_store, vector_splat, vector_max, vector_fma (a * b
- * + c). KERNEL_BLOCK x VECTORS sums stay in registers, beside VECTORS inputs and one weight. */
+ *
+ *   TARGET       its functions' attribute
+ *   vector       the type, of LANES floats
+ *   VECTORS      how many of those are taken along a row
+ *   vector_load, vector_store, vector_splat, vector_max, and vector_fma(a, b, c) = a b + c
+ *
+ * KERNEL_BLOCK x VECTORS sums stay in registers, beside VECTORS inputs and one weight. */
 #include "engine/cpu/kernel.h"
 
 #include <math.h>

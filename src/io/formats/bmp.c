@@ -35,8 +35,6 @@ static bool write_header(const encoding *job, int bits, srcnn_error *error)
         per_metre_from_dpi(job->meta->dpi.x * job->meta->dpi.per_inch));
     put(header, BMP_PIXELS_PER_METRE + 4,
         per_metre_from_dpi(job->meta->dpi.y * job->meta->dpi.per_inch));
-    if (job->meta->dpi.x > 0 && !job->meta->dpi.per_inch)
-        note_loss(job->lost, "the pixels' aspect is lost: BMP has no place for that");
     if (bits == 32) {
         static const uint32_t masks[] = {0xFF0000, 0xFF00, 0xFF, 0xFF000000};
         for (int i = 0; i < 4; i++)
@@ -63,6 +61,8 @@ static void pack_row(const uint8_t *from, int width, int channels, uint8_t *to)
 /* Bottom row first, which is the order that every reader knows. */
 static bool write_bmp(encoding *job, srcnn_error *error)
 {
+    if (job->meta->dpi.x > 0 && !job->meta->dpi.per_inch)
+        note_loss(job->lost, "the pixels' aspect is lost: BMP has no place for that");
     int channels = job->shape.channels, bits = channels == 2 ? 32 : 8 * channels;
     size_t size = bmp_row_size(job->shape.width, bits);
     uint8_t *row = allocate(size, 1, error);

@@ -100,5 +100,5 @@ bool tiff_fail(const tiff_session *self, srcnn_error *error)
 {
     const srcnn_error *trouble = &self->trouble;
     return trouble->status == SRCNN_OK ? FAIL_DATA(error, "the TIFF is damaged or cut off")
-                                       : FAIL(error, trouble->status, "%s", trouble->message);
+                                       : fail_with(error, trouble);
 }

@@ -1,5 +1,5 @@
 /* How coarsely a lossy WebP was quantised, which libwebp does not tell. The header's fields are in
- * RFC 6386, section 19.2. */
+ * RFC 6386. */
 #include "base/numbers.h"
 #include "io/formats/webp_file.h"
 
