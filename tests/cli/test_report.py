@@ -53,13 +53,24 @@ def page(tool):
         from selenium import webdriver
     except ImportError:
         unavailable("selenium")
+
+    class Service(webdriver.chrome.service.Service):
+        """By number: a bare Debian root has no /etc/hosts, and so no "localhost"."""
+
+        @property
+        def service_url(self):
+            return f"http://127.0.0.1:{self.port}"
+
+        def is_connectable(self):
+            return webdriver.common.utils.is_connectable(self.port, "127.0.0.1")
+
     options = webdriver.ChromeOptions()
+    options.add_argument("--remote-debugging-pipe")  # its port would be sought by that name too
     options.binary_location = tool("chromium")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
     for flag in f"{QUIET} {OFFLINE}".split() + ["no-sandbox"] * (os.geteuid() == 0):
         options.add_argument(f"--{flag}")
-    service = webdriver.chrome.service.Service(tool("chromedriver"))
-    with webdriver.Chrome(service=service, options=options) as driver:
+    with webdriver.Chrome(service=Service(tool("chromedriver")), options=options) as driver:
         yield Page(driver)
 
 
