@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <windows.h>
 
-int _dowildcard = -1; /* the shells leave *.jpg to the C library, which asks this */
+/* The shells leave *.jpg to the C library, which asks this. */
+int _dowildcard = -1; /* NOLINT(bugprone-reserved-identifier) */
 
 static UINT earlier_code_page;
 

@@ -38,7 +38,7 @@ static bool set_errno(void)
 
 static HANDLE handle_of(FILE *file)
 {
-    return (HANDLE)_get_osfhandle(_fileno(file));
+    return (HANDLE)_get_osfhandle(_fileno(file)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 static file_status status_from(HANDLE handle)

@@ -33,6 +33,7 @@ def test_quality_is_read_from_the_table(quality):
 
 
 @pytest.mark.full
+@pytest.mark.slow
 @pytest.mark.parametrize(("quality", "as_jpeg"), [(50, 81), (75, 86), (85, 92), (95, 96)])
 def test_lossy_webp_is_placed_on_the_same_scale(quality, as_jpeg):
     for samples in (
@@ -75,6 +76,7 @@ def test_the_models_keep_to_their_budgets():
     assert sum(path.stat().st_size for path in ROOT.glob("models/*.safetensors")) < 12e6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", MODELS)
 def test_each_model_beats_bicubic_on_other_sources(model):
     with Image.open(ROOT / "samples/astronaut.png") as image:

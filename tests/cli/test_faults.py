@@ -64,7 +64,8 @@ def inputs(in_empty_folder):
 def meaning_of(name):
     if Path(name).stem == "new" and name.endswith((".tif", ".webp")):
         with Image.open(name) as image:  # short of memory, their encoders may pack it otherwise
-            return repr((image.tobytes(), image.info.get("icc_profile"), dict(image.getexif()).get(0x10F))).encode()
+            camera = image.getexif().get(0x10F)
+            return repr((image.tobytes(), image.info.get("icc_profile"), camera)).encode()
     return re.sub(rb'"(seconds|mpx_per_second)":[^,}]*', b"", Path(name).read_bytes())
 
 

@@ -37,11 +37,13 @@ static bool has_memory(void)
     return false;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own
 #define MAKER(type, own_name, name, parameters, arguments)    \
     type own_name parameters                                  \
     {                                                         \
         return has_memory() ? REAL(name) arguments : (type)0; \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 #define NAMER(own_name, name)                    \
     void own_name(GLsizei count, GLuint *names)  \
     {                                            \
@@ -67,9 +69,9 @@ MAKER(void, glTexImage2D, glTexImage2D,
       (GLenum target, GLint level, GLint inner, GLsizei width, GLsizei height, GLint border,
        GLenum format, GLenum type, const void *pixels),
       (target, level, inner, width, height, border, format, type, pixels))
-    // clang-format on
 
-    GLenum glGetError(void)
+GLenum glGetError(void)
+// clang-format on
 {
     if (lacked_memory) {
         lacked_memory = false;
