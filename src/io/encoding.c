@@ -2,9 +2,14 @@
 
 #include "base/numbers.h"
 
+bool encoding_fetch(encoding *job, srcnn_error *error)
+{
+    return job->unread.height > 0 || job->next_band(job->context, &job->unread, error);
+}
+
 bool encoding_next_rows(encoding *job, int most, srcnn_image *rows, srcnn_error *error)
 {
-    if (job->unread.height == 0 && !job->next_band(job->context, &job->unread, error))
+    if (!encoding_fetch(job, error))
         return false;
     *rows = image_rows(&job->unread, 0, min_int(most, job->unread.height));
     job->unread = image_rows(&job->unread, rows->height, job->unread.height - rows->height);

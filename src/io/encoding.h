@@ -20,6 +20,9 @@ typedef struct encoding {
     srcnn_image unread; /* the rest of the band in hand */
 } encoding;
 
+/* Sees to it that `unread` has rows. */
+bool encoding_fetch(encoding *job, srcnn_error *error);
+
 /* Up to `most` of the next rows, and at least one. */
 bool encoding_next_rows(encoding *job, int most, srcnn_image *rows, srcnn_error *error);
 

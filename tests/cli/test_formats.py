@@ -205,6 +205,32 @@ def test_a_png_of_many_bands_is_sound_on_any_number_of_threads():
     srcnn("1.png", "-o", "/dev/null", *UNCHANGED)  # libpng checks the checksum that Pillow skips
 
 
+@pytest.mark.full
+@pytest.mark.threads
+@pytest.mark.parametrize(
+    ("size", "mode", "quality"),
+    [
+        ((1301, 903), "RGB", 95),
+        ((1301, 903), "RGB", 75),
+        ((32750, 45), "L", 75),
+        ((32750, 45), "RGB", 100),
+        ((5, 2100), "RGB", 1),
+        ((3, 16), "RGB", 95),
+    ],
+)
+def test_a_jpeg_joined_from_slices_has_the_pixels_of_one_written_whole(size, mode, quality):
+    noise = np.random.default_rng(1).integers(0, 256, (*size[::-1], 3), np.uint8)
+    Image.fromarray(noise).convert(mode).save("a.pnm", "PPM")
+    bicubic = ("-m", "bicubic", "--cpu")
+    for threads in (1, 3):
+        srcnn("a.pnm", "-o", f"{threads}.jpg", *bicubic, "-q", quality, "-j", threads)
+    assert Path("1.jpg").read_bytes() == Path("3.jpg").read_bytes()
+    srcnn("a.pnm", "-o", "b.pnm", *bicubic)
+    sampling = "4:4:4" if quality > 90 else "4:2:0"
+    Image.open("b.pnm").save("whole.jpg", quality=quality, subsampling=sampling)
+    assert difference(pixels("1.jpg"), pixels("whole.jpg")) == 0
+
+
 @pytest.mark.parametrize(
     "name",
     ["a.gif", "a.png", *(pytest.param(n, marks=pytest.mark.full) for n in ("a.webp", "a.tif"))],

@@ -1,12 +1,10 @@
-/* JPEG's pixels through libjpeg-turbo. */
-#include "base/bytes.h"
+/* Reads JPEG's pixels through libjpeg-turbo. */
 #include "io/colour.h"
 #include "io/formats/jpeg.h"
 
 #include <jpeglib.h>
 
 #include <jerror.h>
-#include <math.h>
 #include <setjmp.h>
 
 /* Each scan is a pass over the whole picture, and real files have about ten. */
@@ -26,9 +24,6 @@ static void give_up(j_common_ptr codec_state)
     char message[JMSG_LENGTH_MAX];
     self->manager.format_message(codec_state, message);
     switch (self->manager.msg_code) {
-    case JERR_FILE_WRITE:
-        fail_errno(self->error, "cannot write");
-        break;
     case JERR_OUT_OF_MEMORY:
         FAIL_MEMORY(self->error);
         break;
@@ -125,58 +120,4 @@ bool libjpeg_read(decoding *job, srcnn_error *error)
     for (size_t i = 0, size = image_bytes(&result->image); i < size; i++)
         result->storage.data[i] ^= 0xFF;
     return convert_inks(result, job->lost, error);
-}
-
-/* JFIF holds whole numbers, in inches or in centimetres. */
-static void set_density(j_compress_ptr encoder, resolution dpi)
-{
-    if (dpi.x == 0)
-        return;
-    bool metric = dpi.per_inch && fabs(remainder(dpi.x, 2.54)) + 1e-3 < fabs(remainder(dpi.x, 1));
-    double unit = metric ? 2.54 : fmax(1, fmax(dpi.x, dpi.y) / 65535);
-    encoder->density_unit = metric ? 2 : dpi.per_inch;
-    encoder->X_density = (UINT16)fmax(1, fmin(round(dpi.x / unit), 65535));
-    encoder->Y_density = (UINT16)fmax(1, fmin(round(dpi.y / unit), 65535));
-}
-
-static bool compress(session *self, j_compress_ptr encoder, encoding *job, const buffer *segments)
-{
-    if (setjmp(self->escape))
-        return false;
-    jpeg_create_compress(encoder);
-    jpeg_stdio_dest(encoder, job->file);
-    encoder->image_width = (JDIMENSION)job->shape.width;
-    encoder->image_height = (JDIMENSION)job->shape.height;
-    encoder->input_components = job->shape.channels;
-    encoder->in_color_space = job->shape.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
-    jpeg_set_defaults(encoder);
-    jpeg_set_quality(encoder, job->quality, TRUE);
-    if (job->quality > 90) /* full chroma, by the same rule as stb's */
-        encoder->comp_info[0].h_samp_factor = encoder->comp_info[0].v_samp_factor = 1;
-    set_density(encoder, job->meta->dpi);
-    jpeg_start_compress(encoder, TRUE);
-    for (size_t at = 0; at < segments->size; at += 2 + load_be(segments->data + at + 2, 2)) {
-        const uint8_t *segment = segments->data + at;
-        jpeg_write_marker(encoder, segment[1], segment + 4, load_be(segment + 2, 2) - 2);
-    }
-    for (int y = 0; y < job->shape.height; y++) {
-        JSAMPROW row = encoding_next_row(job, self->error);
-        if (!row)
-            return false;
-        jpeg_write_scanlines(encoder, &row, 1);
-    }
-    jpeg_finish_compress(encoder);
-    return true;
-}
-
-bool libjpeg_write(encoding *job, srcnn_error *error)
-{
-    session self = {.file = job->file, .lost = job->lost, .error = error};
-    struct jpeg_compress_struct encoder = {.err = listen(&self)};
-    buffer segments = {0};
-    bool written =
-        jpeg_pack_segments(job, &segments, error) && compress(&self, &encoder, job, &segments);
-    jpeg_destroy_compress(&encoder);
-    buffer_free(&segments);
-    return written;
 }
