@@ -23,7 +23,7 @@ def test_figures_match_numpy(reference, mode):
     b = np.clip(a + np.random.default_rng(1).integers(-4, 5, a.shape), 0, 255)
     [line] = compare(save("a.png", a), save("b.png", b))
     planes = zip(*(np.moveaxis(np.atleast_3d(x * 1.0), 2, 0) for x in (a, b)), strict=True)
-    assert line["psnr"] == pytest.approx(psnr(a, b), abs=1e-4)
+    assert line["psnr"] == pytest.approx(psnr(a, b), abs=1e-9)
     assert line["ssim"] == pytest.approx(np.mean([reference.ssim(*p) for p in planes]), abs=2e-6)
     assert (line["max_difference"], line["differing"]) == (4, pytest.approx(np.mean(a != b)))
 

@@ -8,6 +8,9 @@
 #include "cli/progress.h"
 #include "cli/settings.h"
 
+/* Enough that the report, which rounds the lines again, shows the digits that the table does. */
+enum { SCORE_DECIMALS = 12 };
+
 typedef struct assessment {
     const settings *given;
     listing inputs;

@@ -147,10 +147,10 @@ static bool add_figures(cJSON *line, const comparison *current)
 {
     return json_add_number(line, "width", current->pictures[0].image.width, 0) &&
            json_add_number(line, "height", current->pictures[0].image.height, 0) &&
-           json_add_number(line, "psnr", difference_psnr(&current->apart), 4) &&
-           json_add_number(line, "ssim", current->ssim, 6) &&
+           json_add_number(line, "psnr", difference_psnr(&current->apart), SCORE_DECIMALS) &&
+           json_add_number(line, "ssim", current->ssim, SCORE_DECIMALS) &&
            json_add_number(line, "max_difference", difference_largest(&current->apart), 4) &&
-           json_add_number(line, "differing", differing_share(current), 12);
+           json_add_number(line, "differing", differing_share(current), SCORE_DECIMALS);
 }
 
 static bool is_tolerable(const settings *given, const comparison *current, srcnn_error *error)

@@ -141,8 +141,8 @@ static bool add_figures(cJSON *line, const evaluation *self, const contestant *e
            json_add(line, "denoised", cJSON_CreateBool(result->denoised)) &&
            json_add_text(line, "backend", srcnn_backend_name(backend)) &&
            json_add_number(line, "scale", self->scale, 0) &&
-           json_add_number(line, "psnr", result->found.psnr, 4) &&
-           json_add_number(line, "ssim", result->found.ssim, 6) &&
+           json_add_number(line, "psnr", result->found.psnr, SCORE_DECIMALS) &&
+           json_add_number(line, "ssim", result->found.ssim, SCORE_DECIMALS) &&
            json_add_number(line, "seconds", result->seconds, 6) &&
            json_add_number(line, "mpx_per_second", megapixels / result->seconds, 2);
 }
