@@ -13,9 +13,9 @@ const int TURN_SIZE = (PAIRED == 1 ? LINES : 1) * KERNEL;
 const int BLOCK_SIZE = 1 + INPUTS * TURNS * TURN_SIZE; // the biases come first
 
 layout(local_size_x = GROUP, local_size_y = GROUP) in;
-layout(std430, binding = 2) readonly restrict buffer Inputs { vec4 inputs[]; };
-layout(std430, binding = 3) writeonly restrict buffer Outputs { vec4 outputs[]; };
-layout(std430, binding = 4) readonly restrict buffer Weights { vec4 stored_weights[]; };
+layout(std430, binding = 1) readonly restrict buffer Inputs { vec4 inputs[]; };
+layout(std430, binding = 2) writeonly restrict buffer Outputs { vec4 outputs[]; };
+layout(std430, binding = 3) readonly restrict buffer Weights { vec4 stored_weights[]; };
 
 uniform ivec2 plane_size; // this and the next in vec4s across
 uniform ivec2 output_size;

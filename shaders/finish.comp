@@ -1,10 +1,8 @@
 // Joins the network's Y with the enlarged colours, and packs the samples as the caller wants them.
-#define RUN 128 // pixels of one row that a group finishes
-const int PER_WORD = 32 / SAMPLE_BITS;
+const int PER_WORD = 32 / RESULT_BITS;
 
-layout(local_size_x = RUN) in;
-layout(std430, binding = 2) readonly restrict buffer Outputs { float outputs[]; };
-layout(std430, binding = 3) writeonly restrict buffer Packed { uint words[]; };
+layout(std430, binding = 1) readonly restrict buffer Outputs { float outputs[]; };
+layout(std430, binding = 2) writeonly restrict buffer Packed { uint words[]; };
 
 uniform ivec2 origin;
 uniform ivec2 plane_size;
@@ -14,25 +12,26 @@ uniform int pitch; // pixels from one packed row to the next
 shared float samples[RUN * CHANNELS];
 
 #ifdef GROUP // the outputs are the overlapping patches of srcnn915.comp
-const int SIDE = 2 * GROUP, OVERLAP = 4, QUADS = (SIDE + OVERLAP) / 2;
+// Unsigned, since that makes each division a shift.
+const uint SIDE = 2 * GROUP, OVERLAP = 4, QUADS = (SIDE + OVERLAP) / 2;
 
 uniform float bias;
 
-float patch_at(ivec2 group, ivec2 at)
+float patch_at(uvec2 group, uvec2 at)
 {
-    int patch_index = group.y * (plane_size.x / SIDE) + group.x;
-    int quad = (patch_index * QUADS + at.y / 2) * QUADS + at.x / 2;
+    uint patch_index = group.y * (uint(plane_size.x) / SIDE) + group.x;
+    uint quad = (patch_index * QUADS + at.y / 2) * QUADS + at.x / 2;
     return outputs[4 * quad + at.y % 2 * 2 + at.x % 2];
 }
 
 float network_output(ivec2 pixel)
 {
-    ivec2 group = (pixel + OVERLAP) / SIDE, at = (pixel + OVERLAP) % SIDE;
+    uvec2 group = (uvec2(pixel) + OVERLAP) / SIDE, at = (uvec2(pixel) + OVERLAP) % SIDE;
     float sum = bias + patch_at(group, at);
     if (at.x < OVERLAP)
-        sum += patch_at(group - ivec2(1, 0), at + ivec2(SIDE, 0));
+        sum += patch_at(group - uvec2(1, 0), at + uvec2(SIDE, 0));
     if (at.y < OVERLAP)
-        sum += patch_at(group - ivec2(0, 1), at + ivec2(0, SIDE));
+        sum += patch_at(group - uvec2(0, 1), at + uvec2(0, SIDE));
     if (at.x < OVERLAP && at.y < OVERLAP)
         sum += patch_at(group - 1, at + SIDE);
     return sum;
@@ -47,13 +46,13 @@ float network_output(ivec2 pixel)
 
 uint packed_word(int index)
 {
-#if SAMPLE_BITS == 32
+#if RESULT_BITS == 32
     return floatBitsToUint(samples[index]);
 #else
     uint word = 0u;
     for (int i = 0; i < PER_WORD; i++) {
-        float level = clamp(samples[index * PER_WORD + i], 0.0, 1.0) * float((1 << SAMPLE_BITS) - 1);
-        word |= uint(level + 0.5) << (i * SAMPLE_BITS);
+        float level = clamp(samples[index * PER_WORD + i], 0.0, 1.0) * float((1 << RESULT_BITS) - 1);
+        word |= uint(level + 0.5) << (i * RESULT_BITS);
     }
     return word;
 #endif
@@ -62,8 +61,8 @@ uint packed_word(int index)
 void main()
 {
     int thread = int(gl_LocalInvocationIndex);
-    ivec2 pixel = ivec2(min(int(gl_GlobalInvocationID.x), width - 1), gl_GlobalInvocationID.y);
-    vec3 colour = finished(origin + pixel, network_output(pixel));
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    vec3 colour = finished(origin + pixel, pixel.x < width ? network_output(pixel) : 0.0);
     for (int channel = 0; channel < CHANNELS; channel++)
         samples[thread * CHANNELS + channel] = colour[channel];
     memoryBarrierShared();

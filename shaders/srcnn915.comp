@@ -19,9 +19,9 @@ const int MAPS_START = FEATURES * FEATURE_SIZE;
 const int VECTORS = MAPS_START + MAPS * MAP_SIZE;
 
 layout(local_size_x = GROUP, local_size_y = GROUP) in;
-layout(std430, binding = 2) readonly restrict buffer Luma { vec2 luma_pairs[]; };
-layout(std430, binding = 3) writeonly restrict buffer Patches { vec4 patches[]; };
-layout(std430, binding = 4) readonly restrict buffer Weights {
+layout(std430, binding = 1) readonly restrict buffer Luma { vec2 luma_pairs[]; };
+layout(std430, binding = 2) writeonly restrict buffer Patches { vec4 patches[]; };
+layout(std430, binding = 3) readonly restrict buffer Weights {
     vec4 stored_vectors[VECTORS];
     vec2 stored_leftovers[FEATURES + MAPS];
 };

@@ -141,14 +141,27 @@ def test_bench_times_the_engine_that_was_named(backend):
     assert line["kernels"] > 0
 
 
+def validate_shader(validator, name, version, constants):
+    """Drivers forgive different things; the reference compiler forgives nothing."""
+    constants = {"CHANNELS": 3, "SCALE": 3, "CELL": 3, "YIELDS_LUMA": 0, **constants}
+    enlarge = "enlarge_run.glsl" if name.endswith(".comp") else "enlarge_pixel.glsl"
+    files = ["picture.glsl", enlarge, name] if name.startswith(("luma", "finish")) else [name]
+    lines = [f"#version {version}", *(f"#define {key} {value}" for key, value in constants.items())]
+    Path(name).write_text("\n".join(lines + [(ROOT / "shaders" / f).read_text() for f in files]))
+    subprocess.run([validator, name], check=True)
+
+
 @pytest.mark.parametrize(
     "name", ["cover.vert", "luma.frag", "convolve.frag", "gather.frag", "finish.frag"]
 )
 def test_fragment_shaders_keep_to_glsl_es_3(tool, name):
-    constants = {"CHANNELS": 3, "SCALE": 3, "CELL": 3, "YIELDS_LUMA": 0, "READS_LUMA": 0}
-    constants |= {"KERNEL": 3, "INPUTS": 2, "TARGETS": 2}
+    constants = {"READS_LUMA": 0, "KERNEL": 3, "INPUTS": 2, "TARGETS": 2}
     constants |= {"EACH_INPUT(f)": "f(0) f(1)", "EACH_TARGET(f)": "f(0) f(1)"}
-    files = ["picture.glsl", name] if name in ("luma.frag", "finish.frag") else [name]
-    lines = ["#version 300 es", *(f"#define {key} {value}" for key, value in constants.items())]
-    Path(name).write_text("\n".join(lines + [(ROOT / "shaders" / f).read_text() for f in files]))
-    subprocess.run([tool("glslangValidator"), name], check=True)
+    validate_shader(tool("glslangValidator"), name, "300 es", constants)
+
+
+@pytest.mark.parametrize("name", ["luma.comp", "convolve.comp", "srcnn915.comp", "finish.comp"])
+def test_compute_shaders_keep_to_glsl_4_3(tool, name):
+    constants = {"RUN": 256, "SOURCE_BITS": 8, "RESULT_BITS": 16, "GROUP": 16}
+    constants |= {"KERNEL": 3, "INPUTS": 8, "PAIRED": 1, "STAGED": 1}
+    validate_shader(tool("glslangValidator"), name, "430", constants)

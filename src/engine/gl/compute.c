@@ -4,16 +4,15 @@
 #include "engine/gl/staging.h"
 #include "engine/gl/weights.h"
 
-/* The shaders' group sizes. */
-enum { PIXEL_GROUP_WIDTH = 32, PIXEL_GROUP_HEIGHT = 8, FINISH_RUN = 128 };
+enum { RUN = 256 }; /* pixels of a row that one group begins or finishes */
 
-enum { PACKED_SOURCE, SOURCE, WORKING, OTHER_WORKING, PACKED_RESULT, BUFFER_COUNT };
+enum { SOURCE, WORKING, OTHER_WORKING, RESULT, BUFFER_COUNT };
 
 typedef struct compute {
     technique base;
     GLuint buffers[BUFFER_COUNT];
     size_t capacities[BUFFER_COUNT];
-    GLuint unpack_shader, luma_shader, finish_shader;
+    GLuint luma_shader, finish_shader;
 } compute;
 
 static bool load(technique *self, const network *net, program **loaded, srcnn_error *error)
@@ -41,26 +40,29 @@ static void reserve(compute *self, int index, size_t size)
     glClearBufferData(GL_SHADER_STORAGE_BUFFER, GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, NULL);
 }
 
+static shader_recipe run_recipe(const char *file, const tile *part)
+{
+    shader_recipe recipe = picture_recipe(file, part->network, &part->source);
+    recipe_define(&recipe, "RUN", RUN);
+    recipe_define(&recipe, "SOURCE_BITS", 8 * (int)sample_bytes(part->source.sample));
+    return recipe;
+}
+
 static bool prepare(technique *base, const program *loaded, const tile *part, srcnn_error *error)
 {
     compute *self = (compute *)base;
     const compute_program *layers = (const compute_program *)loaded;
-    const srcnn_image *source = &part->source;
     plane_layout plane = layers->runner->lay_out(part);
-    reserve(self, PACKED_SOURCE, staged_bytes(source));
-    reserve(self, SOURCE, (size_t)source->width * source->height * VEC4_BYTES);
+    reserve(self, SOURCE, staged_bytes(&part->source));
     reserve(self, WORKING, plane.bytes[0]);
     reserve(self, OTHER_WORKING, plane.bytes[1]);
-    reserve(self, PACKED_RESULT, staged_bytes(&part->result));
+    reserve(self, RESULT, staged_bytes(&part->result));
 
-    shader_recipe unpack = picture_recipe("unpack.comp", part->network, source);
-    recipe_define(&unpack, "SAMPLE_BITS", 8 * (int)sample_bytes(source->sample));
-    shader_recipe luma = picture_recipe("luma.comp", part->network, source);
-    shader_recipe finish = picture_recipe("finish.comp", part->network, source);
-    recipe_define(&finish, "SAMPLE_BITS", 8 * (int)sample_bytes(part->result.sample));
+    shader_recipe luma = run_recipe("luma.comp", part);
+    shader_recipe finish = run_recipe("finish.comp", part);
+    recipe_define(&finish, "RESULT_BITS", 8 * (int)sample_bytes(part->result.sample));
     recipe_append(&finish, "%s", layers->finish.constants);
-    return shader_get(base->shaders, &unpack, &self->unpack_shader, error) &&
-           shader_get(base->shaders, &luma, &self->luma_shader, error) &&
+    return shader_get(base->shaders, &luma, &self->luma_shader, error) &&
            shader_get(base->shaders, &finish, &self->finish_shader, error);
 }
 
@@ -73,23 +75,24 @@ static void copy_buffer(GLuint from, GLuint to, size_t size)
 
 static void upload(technique *base, const tile *part, GLuint staged)
 {
-    copy_buffer(staged, ((compute *)base)->buffers[PACKED_SOURCE], staged_bytes(&part->source));
+    copy_buffer(staged, ((compute *)base)->buffers[SOURCE], staged_bytes(&part->source));
 }
 
 static void download(technique *base, const tile *part, GLuint staged)
 {
-    copy_buffer(((compute *)base)->buffers[PACKED_RESULT], staged, staged_bytes(&part->result));
+    copy_buffer(((compute *)base)->buffers[RESULT], staged, staged_bytes(&part->result));
 }
 
 static void use_shader(GLuint shader, const tile *part)
 {
     glUseProgram(shader);
     set_pair(shader, "source_size", part->source.width, part->source.height);
+    set_int(shader, "source_pitch", staged_pitch(&part->source));
 }
 
 static void dispatch_pixels(int width, int height)
 {
-    dispatch(divide_up(width, PIXEL_GROUP_WIDTH), divide_up(height, PIXEL_GROUP_HEIGHT), 1);
+    dispatch(divide_up(width, RUN), height, 1);
 }
 
 static void draw(technique *base, const program *loaded, const tile *part)
@@ -98,12 +101,7 @@ static void draw(technique *base, const program *loaded, const tile *part)
     const compute_program *layers = (const compute_program *)loaded;
     plane_layout plane = layers->runner->lay_out(part);
 
-    use_shader(self->unpack_shader, part);
-    set_int(self->unpack_shader, "pitch", staged_pitch(&part->source));
-    bind_storage(BIND_PACKED_SOURCE, self->buffers[PACKED_SOURCE]);
     bind_storage(BIND_SOURCE, self->buffers[SOURCE]);
-    dispatch_pixels(part->source.width, part->source.height);
-
     use_shader(self->luma_shader, part);
     set_pair(self->luma_shader, "origin", part->input.x, part->input.y);
     set_pair(self->luma_shader, "plane_size", plane.width, plane.height);
@@ -119,8 +117,8 @@ static void draw(technique *base, const program *loaded, const tile *part)
     set_int(self->finish_shader, "pitch", staged_pitch(&part->result));
     glUniform1f(glGetUniformLocation(self->finish_shader, "bias"), layers->finish_bias);
     bind_storage(BIND_INPUT, outputs);
-    bind_storage(BIND_OUTPUT, self->buffers[PACKED_RESULT]);
-    dispatch(divide_up(part->output.width, FINISH_RUN), part->output.height, 1);
+    bind_storage(BIND_OUTPUT, self->buffers[RESULT]);
+    dispatch_pixels(part->output.width, part->output.height);
 }
 
 technique *compute_create(const gl_context *context, shader_cache *shaders, srcnn_error *error)

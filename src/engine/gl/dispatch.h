@@ -5,7 +5,7 @@
 #include "engine/gl/technique.h"
 
 /* The storage buffers' binding points, as the shaders number them. */
-enum { BIND_PACKED_SOURCE, BIND_SOURCE, BIND_INPUT, BIND_OUTPUT, BIND_WEIGHTS };
+enum { BIND_SOURCE, BIND_INPUT, BIND_OUTPUT, BIND_WEIGHTS };
 
 typedef struct layer_runner layer_runner;
 

@@ -53,7 +53,7 @@ static bool fail_with_log(const char *file, const char *stage, char *log, srcnn_
                 *log ? log : "the driver gave no reason");
 }
 
-enum { SOURCE_PARTS = 5 };
+enum { SOURCE_PARTS = 6 };
 
 static const shader_recipe cover = {.file = "cover.vert"};
 
@@ -64,9 +64,11 @@ static bool is_compute(const shader_recipe *recipe)
 
 static void list_source(const shader_recipe *recipe, const char *parts[SOURCE_PARTS])
 {
+    const char *enlarge = is_compute(recipe) ? "enlarge_run.glsl" : "enlarge_pixel.glsl";
     *parts++ = is_compute(recipe) ? "#version 430\n" : "#version 330\n";
     *parts++ = recipe->constants;
     *parts++ = recipe->uses_picture ? file_text("picture.glsl") : "";
+    *parts++ = recipe->uses_picture ? file_text(enlarge) : "";
     *parts++ = "#line 1\n";
     *parts = file_text(recipe->file);
 }

@@ -6,7 +6,7 @@
 
 typedef struct shader_recipe {
     const char *file;  /* a .frag or a .comp */
-    bool uses_picture; /* picture.glsl goes before it */
+    bool uses_picture; /* picture.glsl and a way to enlarge go before it */
     char constants[768];
 } shader_recipe;
 
