@@ -7,7 +7,7 @@
 enum {
     FEATURES = 64,
     MAPS = 32,
-    GROUP = 16,       /* threads along a group's side */
+    GROUP = 16,       /* threads along a group's side; smaller groups are slower on NVIDIA */
     SIDE = 2 * GROUP, /* pixels along it */
     FIRST_LOSS = 8,   /* what the first layer takes off a side */
     LAST_LOSS = 4,
