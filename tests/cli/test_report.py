@@ -114,6 +114,15 @@ def test_the_pictures_are_the_models_own_and_the_table_is_evals(page, evaluation
     assert page["tfoot tr"].text.replace("/", "").split()[1:] == printed[:-1]
 
 
+def test_a_comparison_shows_the_terminal_s_digits(page):
+    Path("a.pgm").write_bytes(b"P5 21 21 65535\n" + bytes(2 * 441))
+    Path("b.pgm").write_bytes(b"P5 21 21 65535\n" + b"\0\1" + bytes(2 * 440))
+    printed = srcnn("compare", "a.pgm", "b.pgm").stdout.decode().splitlines()[1].split()
+    page.open("compare", "a.pgm", "b.pgm")
+    assert page["tbody tr"].text.split()[-4:] == printed[:4]
+    assert printed[2:4] == ["0.003891", "0.2268%"]
+
+
 def test_the_slider_moves_by_mouse_and_by_key(page):
     page.open("compare", save("a.png", [[0] * 40] * 10), save("b.png", [[255] * 40] * 10))
 

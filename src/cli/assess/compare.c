@@ -149,7 +149,8 @@ static bool add_figures(cJSON *line, const comparison *current)
            json_add_number(line, "height", current->pictures[0].image.height, 0) &&
            json_add_number(line, "psnr", difference_psnr(&current->apart), SCORE_DECIMALS) &&
            json_add_number(line, "ssim", current->ssim, SCORE_DECIMALS) &&
-           json_add_number(line, "max_difference", difference_largest(&current->apart), 4) &&
+           json_add_number(line, "max_difference", difference_largest(&current->apart),
+                           SCORE_DECIMALS) &&
            json_add_number(line, "differing", differing_share(current), SCORE_DECIMALS);
 }
 

@@ -171,8 +171,10 @@ function addScores(row, lines) {
 }
 
 function addDifferences(row, [line]) {
-    const share = `${Number((100 * line.differing).toPrecision(3))}%`;
-    for (const text of [decibels(line), line.ssim.toFixed(4), line.max_difference, share])
+    const fourDigits = (number) => Number(number.toPrecision(4));
+    const share = `${fourDigits(100 * line.differing)}%`;
+    const largest = fourDigits(line.max_difference);
+    for (const text of [decibels(line), line.ssim.toFixed(4), largest, share])
         add(row, "td", text);
 }
 
