@@ -2,7 +2,6 @@
 #include "base/numbers.h"
 #include "engine/gl/dispatch.h"
 #include "engine/gl/staging.h"
-#include "engine/gl/weights.h"
 
 enum { RUN = 256 }; /* pixels of a row that one group begins or finishes */
 

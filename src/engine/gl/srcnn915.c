@@ -1,6 +1,6 @@
 /* The three layers of a 9-1-5 network in one dispatch: see shaders/srcnn915.comp. */
+#include "base/numbers.h"
 #include "engine/gl/dispatch.h"
-#include "engine/gl/weights.h"
 
 #include <string.h>
 

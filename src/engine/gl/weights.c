@@ -1,5 +1,7 @@
 #include "engine/gl/weights.h"
 
+enum { VEC4_BYTES = 4 * sizeof(float) };
+
 static int components(const layer_block *block)
 {
     return block->scalar_inputs ? 1 : 4;

@@ -6,8 +6,6 @@
 #include "image/resample.h"
 #include "model/network.h"
 
-enum { VEC4_BYTES = 4 * sizeof(float) };
-
 static inline int planes_of(int channels)
 {
     return divide_up(channels, 4);
