@@ -1,6 +1,6 @@
 #include "cli/cache_folder.h"
 
-#include "io/paths.h"
+#include "io/files/paths.h"
 
 #include <stdlib.h>
 

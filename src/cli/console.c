@@ -1,7 +1,7 @@
 #include "cli/console.h"
 
 #include "cli/process.h"
-#include "io/os.h"
+#include "io/files/os.h"
 
 #include <pthread.h>
 #include <stdarg.h>

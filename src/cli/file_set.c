@@ -1,6 +1,6 @@
 #include "cli/file_set.h"
 
-#include "io/os.h"
+#include "io/files/os.h"
 
 #include <stdlib.h>
 #include <string.h>

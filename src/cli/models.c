@@ -3,8 +3,8 @@
 #include "base/numbers.h"
 #include "cli/console.h"
 #include "cli/suggestion.h"
-#include "io/files.h"
-#include "io/os.h"
+#include "io/files/files.h"
+#include "io/files/os.h"
 
 #include <errno.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "cli/console.h"
-#include "io/output.h"
+#include "io/files/output.h"
 
 #include <pthread.h>
 #include <signal.h>

@@ -1,6 +1,6 @@
 #include "cli/console.h"
 #include "cli/process.h"
-#include "io/output.h"
+#include "io/files/output.h"
 
 #include <fcntl.h>
 #include <io.h>

@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "io/codec.h"
-#include "io/os.h"
-#include "io/output.h"
-#include "io/paths.h"
+#include "io/files/os.h"
+#include "io/files/output.h"
+#include "io/files/paths.h"
 
 #include <dirent.h>
 #include <errno.h>

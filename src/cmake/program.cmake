@@ -1,13 +1,13 @@
 # The file formats, the program, and what describes its options.
 find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 
-sources_in(io io io/formats)
+sources_in(io io io/codecs io/colour io/files io/metadata)
 list(FILTER io EXCLUDE REGEX "/(lib|isal|lcms)[^/]*$")
 add_library(srcnn_io STATIC ${io} $<TARGET_OBJECTS:srcnn_objects>)
 target_include_directories(srcnn_io SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(srcnn_io PUBLIC srcnn_objects)
 # stb shifts into sign bits on purpose.
-set_source_files_properties(io/formats/stb_libraries.c PROPERTIES
+set_source_files_properties(io/codecs/stb_libraries.c PROPERTIES
     COMPILE_OPTIONS "-w;-fwrapv;-fno-sanitize=shift")
 
 # If its pkg-config modules are there, defines HAVE_<NAME> and adds the files <name>*.c.
@@ -15,7 +15,7 @@ function(optional_library name)
     pkg_check_modules(${name} IMPORTED_TARGET ${ARGN})
     if(${name}_FOUND)
         string(TOUPPER HAVE_${name} symbol)
-        file(GLOB sources CONFIGURE_DEPENDS io/${name}*.c io/formats/${name}*.c)
+        file(GLOB sources CONFIGURE_DEPENDS io/*/${name}*.c)
         target_sources(srcnn_io PRIVATE ${sources})
         target_compile_definitions(srcnn_io PRIVATE ${symbol})
         target_link_libraries(srcnn_io PRIVATE PkgConfig::${name})
@@ -31,7 +31,7 @@ if(SRCNN_OPTIONAL_CODECS)
     optional_library(lcms lcms2)
 endif()
 if(NOT SRCNN_OPTIONAL_CODECS OR NOT lcms_FOUND)
-    target_sources(srcnn_io PRIVATE io/cms_absent.c)
+    target_sources(srcnn_io PRIVATE io/colour/cms_absent.c)
 endif()
 
 sources_in(cli cli cli/upscale cli/assess)

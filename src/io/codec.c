@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "io/paths.h"
+#include "io/files/paths.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "io/decoding.h"
 
 #include "io/codec.h"
-#include "io/colour.h"
-#include "io/exif.h"
-#include "io/orientation.h"
+#include "io/colour/colour.h"
+#include "io/metadata/exif.h"
+#include "io/metadata/orientation.h"
 
 #include <inttypes.h>
 

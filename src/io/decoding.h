@@ -1,7 +1,7 @@
 /* Reading a picture: what the caller sets up, and what codecs share. */
 #pragma once
 
-#include "io/input.h"
+#include "io/files/input.h"
 #include "io/losses.h"
 
 typedef struct decoding {

@@ -2,7 +2,7 @@
  * needs them, so the result is whole in memory only where a format demands it. */
 #pragma once
 
-#include "io/files.h"
+#include "io/files/files.h"
 #include "io/losses.h"
 #include "io/picture.h"
 

@@ -1,8 +1,8 @@
 #include "io/fitting.h"
 
-#include "io/colour.h"
-#include "io/exif.h"
-#include "io/xmp.h"
+#include "io/colour/colour.h"
+#include "io/metadata/exif.h"
+#include "io/metadata/xmp.h"
 
 static bool needs_flattening(const picture *source, const fitting *to)
 {

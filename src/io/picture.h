@@ -2,7 +2,7 @@
 #pragma once
 
 #include "image/image.h"
-#include "io/metadata.h"
+#include "io/metadata/metadata.h"
 
 typedef struct codec codec;
 

@@ -1,7 +1,7 @@
 /* What the libFuzzer targets share. */
 #pragma once
 
-#include "io/files.h"
+#include "io/files/files.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

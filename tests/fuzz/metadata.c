@@ -1,8 +1,8 @@
 /* The bytes as EXIF and as XMP, through every edit that we make to those. */
 #include "fuzz.h"
 
-#include "io/exif.h"
-#include "io/xmp.h"
+#include "io/metadata/exif.h"
+#include "io/metadata/xmp.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

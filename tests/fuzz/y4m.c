@@ -1,7 +1,7 @@
 /* A video after its magic: the header, and every frame. */
 #include "fuzz.h"
 
-#include "io/y4m.h"
+#include "io/codecs/y4m.h"
 
 static void read_frames(y4m_reader *reader, const y4m_format *format)
 {

@@ -2,7 +2,7 @@
 
 #include "base/pool.h"
 #include "base/system.h"
-#include "io/paths.h"
+#include "io/files/paths.h"
 
 #include <limits.h>
 #include <stdatomic.h>

@@ -7,7 +7,7 @@
 #include "cli/json.h"
 #include "cli/options.h"
 #include "image/metrics.h"
-#include "io/paths.h"
+#include "io/files/paths.h"
 #include "io/picture_file.h"
 
 #include <math.h>

@@ -8,7 +8,7 @@
 #include "cli/json.h"
 #include "cli/models.h"
 #include "cli/options.h"
-#include "io/paths.h"
+#include "io/files/paths.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "cli/walk.h"
-#include "io/paths.h"
+#include "io/files/paths.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
  * A page that was never opened ignores them. After a failure it does too, until page_finish(). */
 #pragma once
 
-#include "io/output.h"
+#include "io/files/output.h"
 #include "io/picture.h"
 
 #include <cJSON.h>

@@ -1,7 +1,7 @@
 /* write_manual FILE: writes the manual that the file's name calls for. */
 #include "base/numbers.h"
 #include "cli/manuals/manuals.h"
-#include "io/paths.h"
+#include "io/files/paths.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "cli/console.h"
 #include "cli/options.h"
 #include "cli/upscale/jobs.h"
-#include "io/paths.h"
+#include "io/files/paths.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/upscale/verifier.h"
-#include "io/y4m.h"
+#include "io/codecs/y4m.h"
 
 /* What all frames of a video share. */
 typedef struct frame_recipe {

@@ -6,8 +6,8 @@
 #include "cli/options.h"
 #include "cli/upscale/naming.h"
 #include "cli/walk.h"
-#include "io/os.h"
-#include "io/paths.h"
+#include "io/files/os.h"
+#include "io/files/paths.h"
 
 #include <stdlib.h>
 #include <string.h>

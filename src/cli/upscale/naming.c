@@ -1,9 +1,9 @@
 #include "cli/upscale/naming.h"
 
 #include "base/text.h"
-#include "io/os.h"
-#include "io/output.h"
-#include "io/paths.h"
+#include "io/files/os.h"
+#include "io/files/output.h"
+#include "io/files/paths.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,9 +3,9 @@
 
 #include "base/system.h"
 #include "cli/upscale/naming.h"
-#include "io/os.h"
-#include "io/output.h"
-#include "io/paths.h"
+#include "io/files/os.h"
+#include "io/files/output.h"
+#include "io/files/paths.h"
 
 #include <stdlib.h>
 

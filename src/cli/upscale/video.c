@@ -5,7 +5,7 @@
 #include "cli/upscale/frame.h"
 #include "cli/upscale/sizing.h"
 #include "cli/upscale/task.h"
-#include "io/os.h"
+#include "io/files/os.h"
 
 #include <math.h>
 

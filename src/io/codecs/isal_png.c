@@ -1,0 +1,212 @@
+/* Writes PNG band by band. Runs of rows are filtered and deflated apart from each other, on any
+ * number of threads, and join into one stream because each ends on a whole byte. */
+#include "base/bytes.h"
+#include "base/numbers.h"
+#include "base/pool.h"
+#include "io/codecs/png_file.h"
+
+#include <isa-l/igzip_lib.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { RUN_BYTES = 1 << 19, RUNS_AT_ONCE = 32, PAETH = 4, ADLER_MODULUS = 65521 };
+
+typedef struct run {
+    buffer filtered, packed, workspace;
+    uint32_t adler;
+} run;
+
+typedef struct writer {
+    encoding *job;
+    pool *threads;
+    srcnn_image rows; /* those in hand, big-endian */
+    int run_height;
+    uint8_t *row_above;
+    uint32_t adler;
+    run runs[RUNS_AT_ONCE];
+} writer;
+
+static bool write_chunk(FILE *file, const char *type, const void *prefix, size_t prefix_size,
+                        const void *bytes, size_t size, srcnn_error *error)
+{
+    uint8_t length[4], checksum[4];
+    store_uint(length, 4, BIG_END, prefix_size + size);
+    uint32_t sum =
+        png_checksum(png_checksum(png_checksum(0, type, 4), prefix, prefix_size), bytes, size);
+    store_uint(checksum, 4, BIG_END, sum);
+    return write_exactly(file, length, 4, error) && write_exactly(file, type, 4, error) &&
+           write_exactly(file, prefix, prefix_size, error) &&
+           write_exactly(file, bytes, size, error) && write_exactly(file, checksum, 4, error);
+}
+
+static bool deflate_some(struct isal_zstream *stream, size_t size, int flush, srcnn_error *error)
+{
+    stream->avail_in = (uint32_t)size;
+    stream->flush = (uint16_t)flush;
+    int code = isal_deflate(stream);
+    return (code == COMP_OK && stream->avail_out > 0) ||
+           FAIL(error, SRCNN_ERROR_SYSTEM, "ISA-L failed with code %d", code);
+}
+
+/* Raw deflate that others may follow, or else a whole zlib stream. */
+static bool deflate_into(run *self, const buffer *plain, bool whole, srcnn_error *error)
+{
+    struct isal_zstream *stream =
+        buffer_scratch(&self->workspace, sizeof *stream + ISAL_DEF_LVL1_DEFAULT, error);
+    size_t room = plain->size + plain->size / 8 + 1024;
+    if (!stream || !buffer_scratch(&self->packed, room, error))
+        return false;
+    isal_deflate_init(stream);
+    stream->level = 1;
+    stream->level_buf = (uint8_t *)(stream + 1);
+    stream->level_buf_size = ISAL_DEF_LVL1_DEFAULT;
+    stream->gzip_flag = whole ? IGZIP_ZLIB : IGZIP_DEFLATE;
+    stream->next_in = plain->data;
+    stream->next_out = self->packed.data;
+    stream->avail_out = (uint32_t)room;
+    /* When its fast loop starts a stream, ISA-L 2.30 hashes the stream's address, and reruns
+     * differ. A byte on its own goes through the slow loop. */
+    bool done = deflate_some(stream, 1, SYNC_FLUSH, error);
+    stream->end_of_stream = whole;
+    done = done && deflate_some(stream, plain->size - 1, whole ? NO_FLUSH : SYNC_FLUSH, error);
+    self->packed.size = stream->total_out;
+    return done;
+}
+
+/* In 16-bit arithmetic and without branches, so that it vectorises. */
+static void filter_row(const uint8_t *row, const uint8_t *above, size_t size, size_t pixel_size,
+                       uint8_t *restrict filtered)
+{
+    for (size_t i = 0; i < pixel_size; i++)
+        filtered[i] = (uint8_t)(row[i] - above[i]);
+    for (size_t i = pixel_size; i < size; i++) {
+        int16_t left = row[i - pixel_size], up = above[i], corner = above[i - pixel_size];
+        int16_t down = (int16_t)(up - corner), across = (int16_t)(left - corner),
+                both = (int16_t)(down + across);
+        int16_t off_left = (int16_t)abs(down), off_up = (int16_t)abs(across),
+                off_corner = (int16_t)abs(both);
+        int16_t other = off_up <= off_corner ? up : corner;
+        int16_t off_other = off_up <= off_corner ? off_up : off_corner;
+        filtered[i] = (uint8_t)(row[i] - (off_left <= off_other ? left : other));
+    }
+}
+
+static bool pack_run(void *context, int index, int thread, srcnn_error *error)
+{
+    (void)thread;
+    writer *self = context;
+    run *part = &self->runs[index];
+    size_t size = row_bytes(&self->rows);
+    int first = index * self->run_height,
+        end = min_int(first + self->run_height, self->rows.height);
+    part->filtered.size = 0;
+    uint8_t *next = buffer_extend(&part->filtered, (1 + size) * (end - first), error);
+    if (!next)
+        return false;
+    for (int y = first; y < end; y++, next += size) {
+        *next++ = PAETH;
+        filter_row(pixel_at(&self->rows, 0, y),
+                   y > 0 ? pixel_at(&self->rows, 0, y - 1) : self->row_above, size,
+                   pixel_bytes(&self->rows), next);
+    }
+    part->adler = isal_adler32(1, part->filtered.data, part->filtered.size);
+    return deflate_into(part, &part->filtered, false, error);
+}
+
+/* The checksum of two texts in a row, from that of each. */
+static uint32_t join_adler(uint32_t first, uint32_t second, uint64_t second_size)
+{
+    uint64_t carried = (first & 0xFFFF) + ADLER_MODULUS - 1;
+    uint64_t low = carried + (second & 0xFFFF);
+    uint64_t high = (first >> 16) + (second >> 16) + second_size * carried;
+    return (uint32_t)(high % ADLER_MODULUS << 16 | low % ADLER_MODULUS);
+}
+
+static bool write_rows(writer *self, srcnn_error *error)
+{
+    const srcnn_image *rows = &self->rows;
+    for (int y = 0; rows->sample == SRCNN_U16 && y < rows->height; y++)
+        swap_with_big_endian(pixel_at(rows, 0, y), row_bytes(rows) / 2);
+    int count = divide_up(rows->height, self->run_height);
+    if (!pool_run(self->threads, count, pack_run, self, error))
+        return false;
+    memcpy(self->row_above, pixel_at(rows, 0, rows->height - 1), row_bytes(rows));
+    for (const run *part = self->runs; part < self->runs + count; part++) {
+        self->adler = join_adler(self->adler, part->adler, part->filtered.size);
+        if (!write_chunk(self->job->file, "IDAT", NULL, 0, part->packed.data, part->packed.size,
+                         error))
+            return false;
+    }
+    return true;
+}
+
+static bool write_pixels(writer *self, srcnn_error *error)
+{
+    FILE *file = self->job->file;
+    if (!write_chunk(file, "IDAT", "\x78\x01", 2, NULL, 0, error))
+        return false;
+    for (int y = 0; y < self->job->shape.height; y += self->rows.height)
+        if (!encoding_next_rows(self->job, RUNS_AT_ONCE * self->run_height, &self->rows, error) ||
+            !write_rows(self, error))
+            return false;
+    uint8_t ending[6] = {0x03, 0x00}; /* an empty last block */
+    store_uint(ending + 2, 4, BIG_END, self->adler);
+    return write_chunk(file, "IDAT", ending, sizeof ending, NULL, 0, error);
+}
+
+static bool write_resolution(FILE *file, resolution dpi, srcnn_error *error)
+{
+    uint8_t data[9] = {[8] = dpi.per_inch};
+    store_uint(data, 4, BIG_END, dpi.per_inch ? per_metre_from_dpi(dpi.x) : (uint32_t)dpi.x);
+    store_uint(data + 4, 4, BIG_END, dpi.per_inch ? per_metre_from_dpi(dpi.y) : (uint32_t)dpi.y);
+    return dpi.x == 0 || write_chunk(file, "pHYs", NULL, 0, data, sizeof data, error);
+}
+
+/* A block of metadata, if there is one. */
+static bool write_block(FILE *file, const char *type, const char *prefix, size_t prefix_size,
+                        const buffer *block, srcnn_error *error)
+{
+    return block->size == 0 ||
+           write_chunk(file, type, prefix, prefix_size, block->data, block->size, error);
+}
+
+static bool write_header(writer *self, srcnn_error *error)
+{
+    static const char icc_prefix[] = "ICC profile\0", xmp_prefix[] = PNG_XMP_KEY "\0\0\0\0";
+    const srcnn_image *shape = &self->job->shape;
+    const metadata *meta = self->job->meta;
+    FILE *file = self->job->file;
+    uint8_t header[PNG_HEADER_SIZE] = {0};
+    store_uint(header, 4, BIG_END, shape->width);
+    store_uint(header + 4, 4, BIG_END, shape->height);
+    header[8] = (uint8_t)(8 * sample_bytes(shape->sample));
+    header[9] = (shape->channels >= 3 ? PNG_IS_COLOUR : 0) | (has_alpha(shape) ? PNG_IS_ALPHA : 0);
+    return write_exactly(file, PNG_MAGIC, PNG_MAGIC_SIZE, error) &&
+           write_chunk(file, "IHDR", NULL, 0, header, sizeof header, error) &&
+           (meta->icc.size == 0 || deflate_into(self->runs, &meta->icc, true, error)) &&
+           write_block(file, "iCCP", icc_prefix, sizeof icc_prefix, &self->runs->packed, error) &&
+           write_resolution(file, meta->dpi, error) &&
+           write_block(file, "eXIf", NULL, 0, &meta->exif, error) &&
+           write_block(file, "iTXt", xmp_prefix, sizeof xmp_prefix, &meta->xmp, error) &&
+           write_exactly(file, meta->extras.data, meta->extras.size, error);
+}
+
+bool isal_write_png(encoding *job, srcnn_error *error)
+{
+    size_t size = row_bytes(&job->shape);
+    writer self = {.job = job, .run_height = max_int(1, (int)(RUN_BYTES / size)), .adler = 1};
+    self.row_above = allocate(size, 1, error);
+    self.threads =
+        pool_create(min_int(job->threads, divide_up(job->shape.height, self.run_height)), error);
+    bool written = self.row_above && self.threads && write_header(&self, error) &&
+                   write_pixels(&self, error) &&
+                   write_chunk(job->file, "IEND", NULL, 0, NULL, 0, error);
+    for (run *part = self.runs; part < self.runs + RUNS_AT_ONCE; part++) {
+        buffer_free(&part->filtered);
+        buffer_free(&part->packed);
+        buffer_free(&part->workspace);
+    }
+    pool_destroy(self.threads);
+    free(self.row_above);
+    return written;
+}

@@ -1,0 +1,180 @@
+#include "io/files/output.h"
+
+#include "base/text.h"
+#include "io/files/files.h"
+#include "io/files/os.h"
+#include "io/files/paths.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static pthread_mutex_t drafts_lock = PTHREAD_MUTEX_INITIALIZER;
+static output_file *with_drafts;
+
+bool output_is_direct(const char *path)
+{
+    /* A descriptor may lead to a regular file, but to one that must not be swapped. */
+    return is_standard_or_descriptor(path) || os_status(path).kind == FILE_SPECIAL;
+}
+
+bool output_is_taken(const char *path)
+{
+    return !output_is_direct(path) && (os_status(path).kind == FILE_REGULAR || os_is_link(path));
+}
+
+/* Names the unnamed file `descriptor`, or creates a file if that is -1. Returns its descriptor. */
+static int make_draft(output_file *self, int descriptor, srcnn_error *error)
+{
+    static unsigned drafts_made;
+    int folder_length = (int)(path_name(self->path) - self->path), named = -1;
+    pthread_mutex_lock(&drafts_lock);
+    for (bool taken = true; taken;) {
+        char *draft = text_format(error, "%.*s" DRAFT_PREFIX "%ld-%u", folder_length, self->path,
+                                  (long)getpid(), drafts_made++);
+        if (!draft)
+            break;
+        named = descriptor < 0                       ? os_create_new(draft)
+                : os_name_unnamed(descriptor, draft) ? descriptor
+                                                     : -1;
+        taken = named < 0 && errno == EEXIST;
+        if (named < 0) {
+            fail_errno(error, "cannot create");
+            free(draft);
+        } else {
+            self->draft = draft;
+            self->next_with_draft = with_drafts;
+            with_drafts = self;
+        }
+    }
+    pthread_mutex_unlock(&drafts_lock);
+    return named;
+}
+
+static bool open_direct(output_file *self, const char *path, srcnn_error *error)
+{
+    self->file = strcmp(path, "-") == 0 ? stdout : fopen(path, "wb");
+    if (!self->file)
+        return fail_errno(error, "cannot open");
+    return !os_is_terminal(self->file) ||
+           FAIL(error, SRCNN_ERROR_ARGUMENT,
+                "it is a terminal; redirect it, or name a file with -o");
+}
+
+static bool open_beside(output_file *self, srcnn_error *error)
+{
+    file_kind earlier = os_status(self->path).kind;
+    bool exists = earlier != FILE_MISSING;
+    if (earlier == FILE_FOLDER)
+        return FAIL(error, SRCNN_ERROR_SYSTEM, "a folder has that name");
+    if (exists ? access(self->path, W_OK) != 0 : errno != ENOENT)
+        return fail_errno(error, exists ? "cannot replace" : "cannot create");
+
+    char *folder = path_folder(self->path, error);
+    if (!folder)
+        return false;
+    int descriptor = os_create_unnamed(folder);
+    free(folder);
+    if (descriptor < 0 && (descriptor = make_draft(self, -1, error)) < 0)
+        return false;
+    if (exists)
+        os_copy_permissions(self->path, descriptor);
+    self->file = fdopen(descriptor, "w+b");
+    if (self->file)
+        return true;
+    fail_errno(error, "cannot create");
+    close(descriptor);
+    return false;
+}
+
+bool output_open(output_file *self, const char *path, bool may_replace, srcnn_error *error)
+{
+    *self = (output_file){.may_replace = may_replace};
+    if (output_is_direct(path))
+        return open_direct(self, path, error);
+    if (!may_replace && output_is_taken(path))
+        return FAIL(error, SRCNN_ERROR_SYSTEM, "it exists; add --overwrite or --skip-existing");
+    self->path = os_real_path(path); /* a link keeps pointing at the result */
+    if (!self->path && errno == ENOMEM)
+        return FAIL_MEMORY(error);
+    if (!self->path)
+        self->path = text_format(error, "%s", path);
+    return self->path && open_beside(self, error);
+}
+
+bool output_hold_back(output_file *self, srcnn_error *error)
+{
+    if (self->path)
+        return true;
+    self->held_back = self->file;
+    self->file = scratch_open(error);
+    return self->file != NULL;
+}
+
+static void drop_scratch(output_file *self)
+{
+    if (!self->held_back)
+        return;
+    if (self->file)
+        fclose(self->file);
+    self->file = self->held_back;
+    self->held_back = NULL;
+}
+
+static bool close_file(output_file *self)
+{
+    drop_scratch(self);
+    FILE *file = self->file;
+    self->file = NULL;
+    return !file || file == stdout || fclose(file) == 0;
+}
+
+bool output_commit(output_file *self, srcnn_error *error)
+{
+    if (self->held_back && !scratch_copy(self->file, self->held_back, error))
+        return false;
+    drop_scratch(self);
+    if (fflush(self->file) != 0 || ferror(self->file))
+        return fail_errno(error, "cannot write");
+    if (!self->path)
+        return close_file(self) || fail_errno(error, "cannot write");
+
+    /* A power cut must not swap an earlier file for an empty one. New files skip the wait. */
+    int descriptor = fileno(self->file);
+    if (access(self->path, F_OK) == 0 && !os_sync(descriptor))
+        return fail_errno(error, "cannot write");
+    if (!self->draft && os_name_unnamed(descriptor, self->path))
+        return true;
+    if (!self->draft && make_draft(self, descriptor, error) < 0)
+        return false;
+    if (!close_file(self))
+        return fail_errno(error, "cannot write");
+    return os_move(self->draft, self->path, self->may_replace) ||
+           fail_errno(error, "cannot create");
+}
+
+void output_close(output_file *self)
+{
+    close_file(self);
+    if (self->draft) {
+        pthread_mutex_lock(&drafts_lock);
+        unlink(self->draft);
+        output_file **link = &with_drafts;
+        while (*link != self)
+            link = &(*link)->next_with_draft;
+        *link = self->next_with_draft;
+        pthread_mutex_unlock(&drafts_lock);
+    }
+    free(self->draft);
+    free(self->path);
+    *self = (output_file){0};
+}
+
+void output_abandon_all(void)
+{
+    pthread_mutex_lock(&drafts_lock);
+    for (const output_file *open = with_drafts; open; open = open->next_with_draft)
+        unlink(open->draft);
+}

@@ -1,0 +1,129 @@
+/* libtiff cannot hand over EXIF as a block, so this copies the directories out of the file. */
+#include "io/files/files.h"
+#include "io/metadata/exif.h"
+#include "io/metadata/ifd.h"
+
+#include <string.h>
+
+enum { MAX_FIELDS = 256, BIG_TIFF = 43, MAX_DEPTH = 2 };
+
+typedef struct copier {
+    FILE *file;
+    byte_order order;
+    int word; /* the bytes in an offset: 8 in BigTIFF */
+    buffer *exif;
+    srcnn_error *error;
+} copier;
+
+typedef struct field {
+    int tag, type;
+    uint64_t count, at; /* `at` is the value's place in the file */
+} field;
+
+static bool read_at(const copier *self, uint64_t at, void *bytes, size_t size)
+{
+    return at < INT64_MAX && fseeko(self->file, (off_t)at, SEEK_SET) == 0 &&
+           fread(bytes, 1, size, self->file) == size;
+}
+
+static uint64_t number_at(const copier *self, uint64_t at, int size)
+{
+    uint8_t bytes[8];
+    return read_at(self, at, bytes, (size_t)size) ? load_uint(bytes, size, self->order) : 0;
+}
+
+static bool leads_to_directory(int tag)
+{
+    return tag == EXIF_DETAILS || tag == EXIF_GPS || tag == EXIF_INTEROPERABILITY;
+}
+
+static bool is_wanted(const field *found, int depth)
+{
+    if (leads_to_directory(found->tag))
+        return depth < MAX_DEPTH;
+    bool descriptive = depth > 0;
+    for (const int *tag = exif_text_tags; *tag; tag++)
+        descriptive = descriptive || *tag == found->tag;
+    return descriptive && ifd_type_size(found->type) > 0 && found->count < MAX_METADATA_BYTES / 8;
+}
+
+static bool is_in_file(const copier *self, uint64_t at, uint64_t size)
+{
+    return size == 0 || (at < INT64_MAX && read_at(self, at + size - 1, &(uint8_t){0}, 1));
+}
+
+static int list_fields(const copier *self, uint64_t at, int depth, field fields[MAX_FIELDS])
+{
+    int count_size = self->word == 8 ? 8 : 2, kept = 0;
+    uint64_t count = number_at(self, at, count_size);
+    at += count_size;
+    for (uint64_t i = 0; i < count && i < MAX_FIELDS; i++, at += 4 + 2 * self->word) {
+        field *found = &fields[kept];
+        *found = (field){(int)number_at(self, at, 2), (int)number_at(self, at + 2, 2),
+                         number_at(self, at + 4, self->word), at + 4 + self->word};
+        if (!is_wanted(found, depth))
+            continue;
+        int size = ifd_type_size(found->type);
+        if (leads_to_directory(found->tag))
+            found->at = number_at(self, found->at, size ? size : self->word);
+        else if (found->count * size > (uint64_t)self->word)
+            found->at = number_at(self, found->at, self->word);
+        kept += leads_to_directory(found->tag) || is_in_file(self, found->at, found->count * size);
+    }
+    return kept;
+}
+
+static bool add_zeros(const copier *self, size_t size)
+{
+    size += size % 2;
+    if (self->exif->size + size > MAX_METADATA_BYTES)
+        return FAIL(self->error, SRCNN_ERROR_LIMIT, "the EXIF is over the limit of %d MB",
+                    MAX_METADATA_BYTES / 1000000);
+    void *room = buffer_extend(self->exif, size, self->error);
+    return room && memset(room, 0, size);
+}
+
+static void put(const copier *self, size_t at, int size, uint64_t value)
+{
+    store_uint(self->exif->data + at, size, self->order, value);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): to MAX_DEPTH
+static bool copy_directory(const copier *self, uint64_t at, int depth)
+{
+    field fields[MAX_FIELDS];
+    int count = list_fields(self, at, depth, fields);
+    size_t entry = self->exif->size + 2;
+    if (!add_zeros(self, 2 + (size_t)count * IFD_ENTRY_SIZE + 4))
+        return false;
+    put(self, entry - 2, 2, count);
+    for (const field *from = fields; from < fields + count; from++, entry += IFD_ENTRY_SIZE) {
+        bool is_link = leads_to_directory(from->tag);
+        size_t size = from->count * ifd_type_size(from->type), end = self->exif->size;
+        put(self, entry, 2, from->tag);
+        put(self, entry + 2, 2, is_link ? IFD_LONG : from->type);
+        put(self, entry + 4, 4, is_link ? 1 : from->count);
+        put(self, entry + 8, 4, is_link || size > 4 ? end : 0);
+        if (is_link ? !copy_directory(self, from->at, depth + 1)
+                    : size > 4 && !add_zeros(self, size))
+            return false;
+        if (!is_link && size > 0 &&
+            !read_at(self, from->at, self->exif->data + (size > 4 ? end : entry + 8), size))
+            return fail_reading(self->file, self->error);
+    }
+    return true;
+}
+
+bool exif_from_tiff(FILE *file, buffer *exif, srcnn_error *error)
+{
+    copier self = {.file = file, .exif = exif, .error = error};
+    self.order = number_at(&self, 0, 1) == 'M' ? BIG_END : LITTLE_END;
+    self.word = number_at(&self, 2, 2) == BIG_TIFF ? 8 : 4;
+    const char *header = self.order == BIG_END ? "MM\0*\0\0\0\10" : "II*\0\10\0\0\0";
+    if (!buffer_append(exif, header, IFD_HEADER_SIZE, error) ||
+        !copy_directory(&self, number_at(&self, (uint64_t)self.word, self.word), 0))
+        return false;
+    if (ifd_first(exif).count == 0)
+        buffer_free(exif);
+    return true;
+}
