@@ -59,6 +59,16 @@ bool codec_check_writable(const codec *self, srcnn_error *error)
     return self->write || self->is_video || fail_missing(self, "write", "use PNG", error);
 }
 
+size_t codec_writing_bytes(const codec *self, const srcnn_image *shape, int quality)
+{
+    return self->writing_bytes ? self->writing_bytes(shape, quality) : 0;
+}
+
+srcnn_sample codec_result_sample(const codec *self, srcnn_sample source)
+{
+    return self->carries & CARRIES_16_BITS ? source : SRCNN_U8;
+}
+
 bool codec_check_size(const codec *self, const srcnn_image *shape, srcnn_error *error)
 {
     if (max_int(shape->width, shape->height) > self->max_side)

@@ -30,6 +30,7 @@ struct codec {
     double max_bytes; /* of pixels; 0 for no limit */
     unsigned carries;
     bool writes_whole; /* it holds the whole result in memory */
+    size_t (*writing_bytes)(const srcnn_image *shape, int quality); /* NULL if it streams */
 
     /* The Debian package that this build went without, and what `write` would carry with it. */
     const char *package;
@@ -54,6 +55,12 @@ int picture_stem_length(const char *path);
 /* Each fails, with the remedy, if this build cannot do it. */
 bool codec_check_readable(const codec *self, srcnn_error *error);
 bool codec_check_writable(const codec *self, srcnn_error *error);
+
+/* The memory that `write` works in, beside the bands that it is given. 0 if it streams. */
+size_t codec_writing_bytes(const codec *self, const srcnn_image *shape, int quality);
+
+/* The type of a result's samples: as deep as the source's, if the format allows. */
+srcnn_sample codec_result_sample(const codec *self, srcnn_sample source);
 
 /* Fails, with the limit and the remedy, if the format cannot hold a picture of this shape. */
 bool codec_check_size(const codec *self, const srcnn_image *shape, srcnn_error *error);

@@ -22,6 +22,12 @@ void *encoding_next_row(encoding *job, srcnn_error *error)
     return encoding_next_rows(job, 1, &row, error) ? row.pixels : NULL;
 }
 
+size_t encoding_whole_bytes(const srcnn_image *shape, int quality)
+{
+    (void)quality;
+    return image_bytes(shape);
+}
+
 bool encoding_gather(encoding *job, srcnn_image *rows, buffer *storage, srcnn_error *error)
 {
     if (!image_place(rows, storage, error))

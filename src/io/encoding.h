@@ -29,5 +29,8 @@ bool encoding_next_rows(encoding *job, int most, srcnn_image *rows, srcnn_error 
 /* The next row, or NULL. */
 void *encoding_next_row(encoding *job, srcnn_error *error);
 
+/* A codec's `writing_bytes`, if it gathers the whole result and needs little else. */
+size_t encoding_whole_bytes(const srcnn_image *shape, int quality);
+
 /* Copies as many rows as `rows` has into `storage`, and points `rows` there. */
 bool encoding_gather(encoding *job, srcnn_image *rows, buffer *storage, srcnn_error *error);

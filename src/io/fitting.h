@@ -9,6 +9,9 @@ typedef struct fitting {
     int width, height; /* of the result */
     bool strip;
     float background[3];
+    double dpi;         /* to state, even with `strip`; 0 keeps the source's */
+    bool scale_dpi;     /* states the one at which the size on paper stays, if the source has one */
+    bool alpha_is_data; /* it hides nothing, so it is never flattened */
 } fitting;
 
 bool fit_to_format(picture *source, const fitting *to, losses *lost, srcnn_error *error);

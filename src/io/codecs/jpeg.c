@@ -69,6 +69,7 @@ const codec jpeg_codec = {
 #else
     .write = write_through_stb,
     .writes_whole = true,
+    .writing_bytes = encoding_whole_bytes,
     .max_bytes = STB_MAX_BYTES,
     .package = "libjpeg-dev",
     .package_adds = FULL_JPEG,

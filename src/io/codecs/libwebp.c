@@ -134,8 +134,8 @@ static bool compress(const encoding *job, WebPPicture *whole, srcnn_error *error
 {
     WebPConfig config;
     bool ready = WebPConfigPreset(&config, WEBP_PRESET_DEFAULT, (float)job->quality) &&
-                 (job->quality < 100 || WebPConfigLosslessPreset(&config, 3));
-    config.exact = config.lossless;
+                 (job->quality < WEBP_LOSSLESS || WebPConfigLosslessPreset(&config, 3));
+    config.exact = config.lossless || job->meta->alpha_is_data;
     config.thread_level = job->threads > 1;
     if (ready && WebPEncode(&config, whole))
         return !config.lossless || decodes(whole->custom_ptr, whole) || FAIL_MEMORY(error);

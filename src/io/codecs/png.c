@@ -1,3 +1,4 @@
+#include "base/numbers.h"
 #include "io/codecs/png_file.h"
 #include "io/codecs/stb.h"
 
@@ -29,6 +30,12 @@ static bool write_through_stb(encoding *job, srcnn_error *error)
 {
     return stb_write(job, STB_PNG, error);
 }
+
+/* The pixels, the same filtered, and a stream that may be as large in a buffer that doubles. */
+static size_t stb_writing_bytes(const srcnn_image *shape, int quality)
+{
+    return size_product(encoding_whole_bytes(shape, quality), 4);
+}
 #endif
 
 #define BEYOND_STB (CARRIES_16_BITS | CARRIES_METADATA | CARRIES_GAMMA | CARRIES_EXTRAS)
@@ -46,6 +53,7 @@ const codec png_codec = {
     .write = write_through_stb,
     .carries = CARRIES_GREY | CARRIES_ALPHA,
     .writes_whole = true,
+    .writing_bytes = stb_writing_bytes,
     .max_bytes = STB_MAX_BYTES,
     .package = "libisal-dev",
     .package_adds = BEYOND_STB,

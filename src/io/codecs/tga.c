@@ -57,4 +57,5 @@ const codec tga_codec = {
     .max_bytes = 2e9,
     .carries = CARRIES_GREY | CARRIES_ALPHA,
     .writes_whole = true,
+    .writing_bytes = encoding_whole_bytes,
 };

@@ -1,10 +1,20 @@
 #include "io/codecs/webp_file.h"
 
+#include "base/numbers.h"
+
 #include <string.h>
 
 static bool recognise(const uint8_t head[HEAD_SIZE])
 {
     return memcmp(head, "RIFF", 4) == 0 && memcmp(head + 8, "WEBP", 4) == 0;
+}
+
+/* Measured with libwebp 1.2 on noise, which takes the most. A lossy picture's alpha goes through
+ * the lossless encoder, and more than once. */
+static size_t writing_bytes(const srcnn_image *shape, int quality)
+{
+    size_t per_pixel = quality == WEBP_LOSSLESS ? 36 : has_alpha(shape) ? 56 : 28;
+    return size_product((size_t)shape->width * per_pixel, (size_t)shape->height);
 }
 
 const codec webp_codec = {
@@ -13,6 +23,7 @@ const codec webp_codec = {
     .recognise = recognise,
     .max_side = 16383,
     .writes_whole = true,
+    .writing_bytes = writing_bytes,
     .carries = CARRIES_ALPHA | CARRIES_METADATA,
 #ifdef HAVE_LIBWEBP
     .read = libwebp_read,

@@ -2,9 +2,9 @@
 
 #include "io/codec.h"
 
-bool libwebp_read(decoding *job, srcnn_error *error);
+enum { WEBP_LOSSLESS = 100 }; /* as a quality */
 
-/* Quality 100 is lossless. */
+bool libwebp_read(decoding *job, srcnn_error *error);
 bool libwebp_write(encoding *job, srcnn_error *error);
 
 /* The JPEG quality that harms a picture as much as this lossy frame's quantisers do. */

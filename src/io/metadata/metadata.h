@@ -25,7 +25,8 @@ typedef struct metadata {
     buffer exif; /* from its TIFF header on */
     resolution dpi;
     gamma_space space;
-    int orientation; /* as in EXIF, until it has been applied; 0: none was given */
+    int orientation;    /* as in EXIF, until it has been applied; 0: none was given */
+    bool alpha_is_data; /* so the colour under clear pixels matters as much as any */
 
     /* Chunks or segments, as stored, that only the format that they came in can carry. */
     buffer extras;
