@@ -1,26 +1,41 @@
-"""State dicts. They hold no operations, so a ReLU between each two layers is taken on trust."""
+"""PyTorch's pickled state dicts."""
 
+import pickle
+import re
 from pathlib import Path
 
 import torch
-from chain import Chain, UnsupportedError, make_layer
+from problems import UnsupportedError, some_of
+from state_dicts import State, known_architecture, plain_chain
+from values import Value
+
+WRAPPERS = ("state_dict", "model_state_dict", "model")
 
 
-def read(path: Path) -> Chain:
-    state = torch.load(path, map_location="cpu", weights_only=True)
-    for key in ("state_dict", "model_state_dict", "model", "params"):
-        if isinstance(state, dict) and key in state:
-            state = state[key]
-    if not isinstance(state, dict):
+def load(path: Path) -> object:
+    if torch.__version__ < "2.6":
+        raise UnsupportedError("PyTorch before 2.6 can be made to run code from a pickle")
+    try:
+        return torch.load(path, map_location="cpu", weights_only=True)
+    except pickle.UnpicklingError as error:  # whose own message advises turning the guard off
+        wanted = re.search(r"GLOBAL (\S+)", str(error))
+        cause = f"would run {wanted[1]}" if wanted else "is damaged"
+        raise UnsupportedError(f"it is no plain state dict: its pickle {cause}") from error
+
+
+def unwrapped(content: object, *wrappers: str) -> State:
+    for key in wrappers:
+        if isinstance(content, dict) and key in content:
+            content = content[key]
+    if not isinstance(content, dict):
         raise UnsupportedError("it is no state dict")
-    for key, value in state.items():
-        stem, _, kind = str(key).rpartition(".")
-        if (
-            not torch.is_tensor(value)
-            or kind not in ("weight", "bias")
-            or f"{stem}.weight" not in state
-        ):
-            raise UnsupportedError(f"{key} is not the weight or bias of a convolution")
-    arrays = {key: value.detach().float().numpy() for key, value in state.items()}
-    stems = [key.removesuffix(".weight") for key in arrays if key.endswith(".weight")]
-    return Chain([make_layer(s, arrays[f"{s}.weight"], arrays.get(f"{s}.bias")) for s in stems])
+    if others := [str(key) for key, value in content.items() if not torch.is_tensor(value)]:
+        raise UnsupportedError(f"it has entries that are no tensors: {some_of(others)}")
+    return State({str(key): value.detach().double().numpy() for key, value in content.items()})
+
+
+def read(path: Path) -> Value:
+    content = load(path)
+    # Compact and SPAN are run with their averaged weights, where a file has both kinds.
+    known = known_architecture(unwrapped(content, *WRAPPERS, "params_ema", "params"))
+    return known or plain_chain(unwrapped(content, *WRAPPERS, "params", "params_ema"))

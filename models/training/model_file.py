@@ -4,9 +4,9 @@ from pathlib import Path
 
 import torch
 from layers import Layer
+from model_writer import write_chain
 from network import Network, flat_response
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
 from torch.nn import functional
 
 HALVED_ABOVE = 100_000  # weights, from which on the inner layers are stored in 16 bits
@@ -49,12 +49,8 @@ def write_model(path: Path, network: Network) -> None:
     if upsample == "bicubic":
         layers = with_input_carried(layers)
 
-    tensors = {}
-    for number, (weight, bias) in enumerate(layers, start=1):
-        tensors[f"conv{number}.weight"] = weight.contiguous()
-        tensors[f"conv{number}.bias"] = bias.contiguous()
-    metadata = {"format": "srcnn/1", "scale": str(network.scale), "upsample": upsample}
-    path.write_bytes(save(tensors, metadata | {"luma": "full"}))
+    settings = {"scale": str(network.scale), "upsample": upsample, "luma": "full"}
+    write_chain(path, [(weight.numpy(), bias.numpy()) for weight, bias in layers], settings)
 
 
 def read_layers(path: Path, upsample: str) -> list[Layer]:

@@ -3,7 +3,10 @@
 
 import argparse
 import dataclasses
+import sys
 from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))  # for model_writer
 
 import torch
 from model_file import start_from, write_model
