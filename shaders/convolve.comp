@@ -1,16 +1,15 @@
-// One layer of any network. Each channel is a plane, and a vec4 is four pixels of a row.
+// A convolution. Each channel is a plane, and a vec4 is four pixels of a row.
 // A thread works on four such lines, for four channels. Its lines are four rows, or in a
-// PAIRED layer the four that make two rows: see pair_weight() in network.h.
+// PAIRED step the four that make two rows: see winograd.h.
 // Groups are numbered by block of channels first, so that those which share an input run together.
-#pragma optionNV(unroll all)
 
 const int LINES = 4, OUTPUTS = 4;
 const int ROWS = PAIRED == 1 ? 2 : LINES;
-const int SPAN = (KERNEL + 6) / 4; // vec4s that a line reads
+const int SPAN = (SHIFT + KERNEL + 6) / 4; // vec4s that a line reads; it skips SHIFT pixels
 // A turn of the main loop takes one row of one channel's kernel, or if PAIRED all of it.
 const int TURNS = PAIRED == 1 ? 1 : KERNEL;
 const int TURN_SIZE = (PAIRED == 1 ? LINES : 1) * KERNEL;
-const int BLOCK_SIZE = 1 + INPUTS * TURNS * TURN_SIZE; // the biases come first
+const int BLOCK_SIZE = 2 + INPUTS * TURNS * TURN_SIZE; // the biases and the slopes come first
 
 layout(local_size_x = GROUP, local_size_y = GROUP) in;
 layout(std430, binding = 1) readonly restrict buffer Inputs { vec4 inputs[]; };
@@ -20,7 +19,7 @@ layout(std430, binding = 3) readonly restrict buffer Weights { vec4 stored_weigh
 uniform ivec2 plane_size; // this and the next in vec4s across
 uniform ivec2 output_size;
 uniform int output_count;
-uniform int relu;
+uniform ivec2 offsets; // the first is into the inputs, in pixels both right and down
 uniform int turn_count = INPUTS * TURNS; // a uniform, so that its loop stays a loop
 
 #if STAGED
@@ -62,7 +61,7 @@ void add_products(int first_weight)
     for (int x = 0; x < KERNEL; x++) {
         for (int line = 0; line < LINES; line++) {
             vec4 weight = weight_at(first_weight + PAIRED * line * KERNEL + x);
-            int at = 4 * line * SPAN + x;
+            int at = 4 * line * SPAN + SHIFT + x;
             vec4 pixels = vec4(PIXEL(at), PIXEL(at + 1), PIXEL(at + 2), PIXEL(at + 3));
             for (int i = 0; i < OUTPUTS; i++)
                 sums[line * OUTPUTS + i] += weight[i] * pixels;
@@ -96,19 +95,21 @@ void main()
 
     for (int i = 0; i < LINES * OUTPUTS; i++)
         sums[i] = vec4(0);
-    fetch(corner, 0);
+    ivec2 first_tap = corner + ivec2(offsets.x / 4, offsets.x);
+    fetch(first_tap, 0);
     for (int turn = 0; turn < turn_count; turn++) {
         make_lines();
-        fetch(corner, min(turn + 1, turn_count - 1)); // arrives while this turn computes
-        add_products(1 + turn * TURN_SIZE);
+        fetch(first_tap, min(turn + 1, turn_count - 1)); // arrives while this turn computes
+        add_products(2 + turn * TURN_SIZE);
     }
 
     for (int i = 0; i < ROWS * OUTPUTS; i++) {
         int own = i % OUTPUTS, channel = int(gl_WorkGroupID.x) * OUTPUTS + own;
         int y = corner.y + i / OUTPUTS;
-        vec4 value = total(i / OUTPUTS, own) + weight_at(0)[own];
+        vec4 value = ended(total(i / OUTPUTS, own) + weight_at(0)[own], vec4(weight_at(1)[own]));
+        for (int x = 0; x < 4; x++)
+            value[x] = is_zeroed(ivec2(4 * corner.x + x, y)) ? 0.0 : value[x];
         if (channel < output_count && y < output_size.y)
-            outputs[(channel * plane_size.y + y) * plane_size.x + corner.x] =
-                relu == 1 ? max(value, 0.0) : value;
+            outputs[(channel * plane_size.y + y) * plane_size.x + corner.x] = value;
     }
 }

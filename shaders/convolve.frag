@@ -1,18 +1,23 @@
-// One pass of a layer: some of its input textures into some of its output textures, at four
-// channels a texel. Blending adds up the passes that share outputs, so a sum is whole only when
-// the next layer reads it, and that is where ReLU is applied.
+// One pass of a convolution: some of its input textures into some of its output textures, at four
+// channels a texel. Of the passes that share outputs, each adds the sums of the one before, which
+// are its `others`, and only the last has an ending.
 //
 // Samplers and outputs take only constant indices, hence the lists EACH_INPUT and EACH_TARGET.
-precision highp float;
-precision highp int;
 precision highp sampler2D;
 
-const int COMPONENTS = READS_LUMA == 1 ? 1 : 4;
-
 uniform sampler2D maps[INPUTS];
+uniform ivec2 offsets; // the first is into the maps, both right and down
+
+#if HAS_OTHERS
+uniform sampler2D others[TARGETS];
+#define TOTAL(i) (sums[i] + texelFetch(others[i], pixel, 0))
+#else
+#define TOTAL(i) sums[i]
+#endif
 
 layout(std140) uniform Pass {
     vec4 biases[TARGETS]; // zero in all but the first of the passes that share outputs
+    vec4 slopes[TARGETS];
     vec4 weights[INPUTS * KERNEL * KERNEL * COMPONENTS * TARGETS];
 };
 
@@ -22,8 +27,6 @@ vec4 sums[TARGETS];
 
 void add_texel(vec4 texel, int tap)
 {
-    if (READS_LUMA == 0)
-        texel = max(texel, 0.0);
     for (int component = 0; component < COMPONENTS; component++)
         for (int target = 0; target < TARGETS; target++)
             sums[target] += texel[component] *
@@ -32,17 +35,18 @@ void add_texel(vec4 texel, int tap)
 
 void main()
 {
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
     for (int target = 0; target < TARGETS; target++)
         sums[target] = biases[target];
 
     for (int y = 0; y < KERNEL; y++) {
         for (int x = 0; x < KERNEL; x++) {
-            ivec2 at = ivec2(gl_FragCoord.xy) + ivec2(x, y);
+            ivec2 at = pixel + offsets.x + ivec2(x, y);
 #define ADD(i) add_texel(texelFetch(maps[i], at, 0), (i * KERNEL + y) * KERNEL + x);
             EACH_INPUT(ADD)
         }
     }
 
-#define WRITE(i) targets[i] = sums[i];
+#define WRITE(i) targets[i] = is_zeroed(pixel) ? vec4(0) : ended(TOTAL(i), slopes[i]);
     EACH_TARGET(WRITE)
 }

@@ -1,4 +1,4 @@
-// Joins the network's Y with the enlarged colours, and packs the samples as the caller wants them.
+// Makes the result from the network's output, and packs the samples as the caller wants them.
 const int PER_WORD = 32 / RESULT_BITS;
 
 layout(std430, binding = 1) readonly restrict buffer Outputs { float outputs[]; };
@@ -24,7 +24,7 @@ float patch_at(uvec2 group, uvec2 at)
     return outputs[4 * quad + at.y % 2 * 2 + at.x % 2];
 }
 
-float network_output(ivec2 pixel)
+float network_output(int colour, ivec2 pixel)
 {
     uvec2 group = (uvec2(pixel) + OVERLAP) / SIDE, at = (uvec2(pixel) + OVERLAP) % SIDE;
     float sum = bias + patch_at(group, at);
@@ -37,10 +37,10 @@ float network_output(ivec2 pixel)
     return sum;
 }
 #else // the outputs are a plane for each channel
-float network_output(ivec2 pixel)
+float network_output(int colour, ivec2 pixel)
 {
     ivec2 at = pixel / CELL;
-    return outputs[(channel_of(pixel) * plane_size.y + at.y) * plane_size.x + at.x];
+    return outputs[(channel_of(colour, pixel) * plane_size.y + at.y) * plane_size.x + at.x];
 }
 #endif
 
@@ -62,7 +62,10 @@ void main()
 {
     int thread = int(gl_LocalInvocationIndex);
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    vec3 colour = finished(origin + pixel, pixel.x < width ? network_output(pixel) : 0.0);
+    vec3 yielded = vec3(0);
+    for (int i = 0; i < COLOURS; i++)
+        yielded[i] = pixel.x < width ? network_output(i, pixel) : 0.0;
+    vec3 colour = finished(origin + pixel, yielded);
     for (int channel = 0; channel < CHANNELS; channel++)
         samples[thread * CHANNELS + channel] = colour[channel];
     memoryBarrierShared();

@@ -1,13 +1,11 @@
-// The second half of a layer with one output. The pass before has found what each pixel gives at
+// The second half of a convolution with one output. The pass before has found what each pixel gives at
 // each tap of the kernel, as a channel apiece; this adds them up. That takes one fetch a tap, where
 // convolving would take one a tap for every input texture.
-precision highp float;
-precision highp int;
 precision highp sampler2D;
 
 uniform sampler2D maps[INPUTS];
 
-layout(std140) uniform Pass { vec4 bias; };
+layout(std140) uniform Pass { vec4 bias, slope; };
 
 layout(location = 0) out vec4 target;
 
@@ -24,4 +22,5 @@ void main()
     target = bias;
 #define ADD(i) target.x += shares_in(maps[i], 4 * i);
     EACH_INPUT(ADD)
+    target = is_zeroed(ivec2(gl_FragCoord.xy)) ? vec4(0) : ended(target, slope);
 }

@@ -31,33 +31,70 @@ Taps taps_for(int pixel, int source_length, int scale)
 // A grey source has no G or B.
 vec3 source_at(ivec2 at);
 
+vec3 clamped_source_at(ivec2 at) { return source_at(clamp(at, ivec2(0), source_size - 1)); }
+
 vec3 blended_column(int x, Taps down)
 {
     vec3 colour = vec3(0);
-    for (int y = 0; y < 4; y++) {
-        ivec2 at = clamp(ivec2(x, down.first + y), ivec2(0), source_size - 1);
-        colour += down.weights[y] * source_at(at);
-    }
+    for (int y = 0; y < 4; y++)
+        colour += down.weights[y] * clamped_source_at(ivec2(x, down.first + y));
     return colour;
 }
 
 // A pixel of the source enlarged by `scale`. Beyond its edges, the edge pixels repeat.
 vec3 bicubic(ivec2 pixel, int scale);
 
-float luma_of(vec3 colour)
+float luma_of_rgb(vec3 colour) { return dot(colour, vec3(0.299, 0.587, 0.114)); }
+
+float luma_of(vec3 colour) { return CHANNELS == 1 ? colour.r : luma_of_rgb(colour); }
+
+vec3 as_network_sees(vec3 colour) { return COLOURS == CHANNELS ? colour : vec3(luma_of(colour)); }
+
+vec3 network_input(ivec2 pixel)
 {
-    return CHANNELS == 1 ? colour.r : dot(colour, vec3(0.299, 0.587, 0.114));
+    const int zoom = SCALE / CELL;
+    vec3 colour = as_network_sees(bicubic(pixel, zoom));
+    bool outside = clamp(pixel, ivec2(0), source_size * zoom - 1) != pixel;
+    return ZERO_BORDER == 1 && outside ? vec3(0) : colour;
 }
 
-// A pixel of the plane that the first layer reads.
-float network_input(ivec2 pixel) { return luma_of(bicubic(pixel, SCALE / CELL)); }
-
-// Which of the last layer's channels holds a result pixel.
-int channel_of(ivec2 pixel) { return pixel.y % CELL * CELL + pixel.x % CELL; }
-
-// U and V stay bicubic, so going back from YUV just adds the change in Y to R, G and B.
-vec3 finished(ivec2 pixel, float network_output)
+// Which of the output's channels holds a colour of a result pixel.
+int channel_of(int colour, ivec2 pixel)
 {
+    return (colour * CELL + pixel.y % CELL) * CELL + pixel.x % CELL;
+}
+
+vec3 bilinear(ivec2 pixel)
+{
+    ivec2 centre = 2 * pixel + 1 + SCALE, at = centre / (2 * SCALE);
+    vec2 past = vec2(centre % (2 * SCALE)) / float(2 * SCALE);
+    return mix(mix(clamped_source_at(at - 1), clamped_source_at(at - ivec2(0, 1)), past.x),
+               mix(clamped_source_at(at - ivec2(1, 0)), clamped_source_at(at), past.x), past.y);
+}
+
+// What the network's output is added to.
+vec3 base_at(ivec2 pixel)
+{
+#if BASE == NEAREST_BASE
+    return clamped_source_at(pixel / SCALE);
+#elif BASE == BILINEAR_BASE
+    return bilinear(pixel);
+#elif BASE == BICUBIC_BASE
+    return bicubic(pixel, SCALE);
+#else
+    return vec3(0);
+#endif
+}
+
+// With luma, U and V stay bicubic, so going back from YUV adds the change in Y to R, G and B.
+vec3 finished(ivec2 pixel, vec3 outputs)
+{
+#if COLOURS == 3
+    return base_at(pixel) + (CHANNELS == 3 ? outputs : vec3(luma_of_rgb(outputs)));
+#elif BASE == BICUBIC_BASE
+    return bicubic(pixel, SCALE) + outputs.x;
+#else
     vec3 colour = bicubic(pixel, SCALE);
-    return colour + (YIELDS_LUMA == 1 ? network_output - luma_of(colour) : network_output);
+    return colour + (outputs.x + luma_of(base_at(pixel)) - luma_of(colour));
+#endif
 }

@@ -91,10 +91,14 @@ const char *srcnn_model_builtin_name(int index);
  * through JPEG, such as "srcnn-jpeg". */
 srcnn_model *srcnn_model_builtin(const char *name, srcnn_error *error);
 
-/* Reads the contents of a model file (docs/models.md), which may be freed afterwards. */
+/* Reads the contents of a model file (docs/model-files.md), which may be freed afterwards. */
 srcnn_model *srcnn_model_parse(const void *bytes, size_t size, srcnn_error *error);
 
-/* The model's smallest native scale: 2 for the built-in ones. */
+/* What its file held that the model runs without, or NULL. */
+const char *srcnn_model_warning(const srcnn_model *model);
+
+/* The model's smallest native scale: 2 for the built-in ones. A model of scale 1 cleans a picture,
+ * whatever the size of the result. Any other runs only if the result is larger than the source. */
 int srcnn_model_scale(const srcnn_model *model);
 
 /* Multiply-adds for each result pixel at a native scale, or 0 at any other. */

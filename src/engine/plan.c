@@ -7,7 +7,7 @@ enum { BICUBIC_REACH = 2, BAND_PIXELS = 4200000 };
 /* The network's reach in source pixels. */
 static int source_reach(const network *net)
 {
-    return divide_up(network_reach(net), net->reads_enlarged ? net->scale : 1);
+    return divide_up(net->reach, net->reads_enlarged ? net->scale : 1);
 }
 
 int plan_margin(const network *net)
@@ -72,12 +72,10 @@ tile plan_tile(const plan *self, int index)
     rect crop = {columns.first, rows.first, columns.count, rows.count};
     rect in_crop = {across.first - crop.x, down.first - crop.y, across.count, down.count};
 
-    tile made = {.network = net,
-                 .source = image_crop(&self->source, crop),
-                 .result = image_crop(&self->result, scaled(in_band, net->scale)),
-                 .output = scaled(in_crop, net->scale)};
-    made.input = tile_input(&made, network_cell(net), network_reach(net));
-    return made;
+    return (tile){.network = net,
+                  .source = image_crop(&self->source, crop),
+                  .result = image_crop(&self->result, scaled(in_band, net->scale)),
+                  .output = scaled(in_crop, net->scale)};
 }
 
 static rect shrunk(rect area, int divisor)
@@ -85,9 +83,24 @@ static rect shrunk(rect area, int divisor)
     return (rect){area.x / divisor, area.y / divisor, area.width / divisor, area.height / divisor};
 }
 
-rect tile_input(const tile *self, int cell, int reach)
+rect tile_cells(const tile *self, int cell, int margin)
 {
-    return grown(shrunk(self->output, cell), reach);
+    return grown(shrunk(self->output, cell), margin);
+}
+
+rect tile_area(const tile *self, int margin)
+{
+    return tile_cells(self, network_cell(self->network), margin);
+}
+
+rect tile_inside(const tile *self, int margin)
+{
+    int zoom = self->network->scale / network_cell(self->network);
+    rect area = tile_area(self, margin);
+    int left = max_int(-area.x, 0), top = max_int(-area.y, 0);
+    int right = min_int(self->source.width * zoom - area.x, area.width);
+    int bottom = min_int(self->source.height * zoom - area.y, area.height);
+    return (rect){left, top, right - left, bottom - top};
 }
 
 /* From and to pixels of the tile's result. */
@@ -96,7 +109,6 @@ static tile piece_of(const tile *self, int left, int top, int right, int bottom)
     tile piece = *self;
     piece.result = image_crop(&self->result, (rect){left, top, right - left, bottom - top});
     piece.output = (rect){self->output.x + left, self->output.y + top, right - left, bottom - top};
-    piece.input = tile_input(&piece, network_cell(self->network), network_reach(self->network));
     return piece;
 }
 
@@ -112,14 +124,6 @@ void tile_split_edges(const tile *self, tile pieces[TILE_PIECES])
     pieces[2] = piece_of(self, 0, bottom, out.width, out.height);
     pieces[3] = piece_of(self, 0, top, left, bottom);
     pieces[4] = piece_of(self, right, top, out.width, bottom);
-}
-
-rect tile_layer_output(const tile *self, int index)
-{
-    rect area = self->input;
-    for (int i = 0; i <= index; i++)
-        area = grown(area, -(self->network->layers[i].kernel / 2));
-    return area;
 }
 
 int plan_band_height(int width, int height, int multiple)

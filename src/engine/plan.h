@@ -25,8 +25,15 @@ typedef struct tile {
     const network *network;
     srcnn_image source, result;
     rect output; /* where `result` lies in the enlarged `source` */
-    rect input;  /* the first layer's input, in the plane that the layers work on; may overhang */
 } tile;
+
+/* What makes the network's base, if it has one. */
+static inline filter_kind base_filter(const network *net)
+{
+    if (net->base == NEAREST_BASE)
+        return NEAREST_FILTER;
+    return net->base == BILINEAR_BASE ? LINEAR_FILTER : CUBIC_FILTER;
+}
 
 /* Source pixels on each side that a cell depends on. */
 int plan_margin(const network *net);
@@ -40,17 +47,20 @@ plan plan_make(const network *net, const srcnn_image *source, int x, int y,
 
 tile plan_tile(const plan *self, int index);
 
-/* The input of layers that reach that far, in a plane with a pixel for `cell` of the result's. */
-rect tile_input(const tile *self, int cell, int reach);
+/* The pixels of the network's maps that cover the tile and a margin. They may overhang. */
+rect tile_area(const tile *self, int margin);
+
+/* The same for maps that have a pixel for `cell` of the result's, along a side. */
+rect tile_cells(const tile *self, int cell, int margin);
+
+/* The part of tile_area() that lies within the picture, counted from that area's corner. */
+rect tile_inside(const tile *self, int margin);
 
 enum { TILE_PIECES = 5 };
 
 /* First the cells whose input lies wholly inside the picture, then those above, below, left and
  * right of them. Any piece may be empty. */
 void tile_split_edges(const tile *self, tile pieces[TILE_PIECES]);
-
-/* What is left of the tile's input after layer `index`, since no layer pads. */
-rect tile_layer_output(const tile *self, int index);
 
 /* Rows of a band: enough to keep a GPU busy, and few enough for any picture to fit in memory. */
 int plan_band_height(int width, int height, int multiple);

@@ -15,6 +15,13 @@ double keys_cubic(double distance)
     return d < 2 ? -0.5 * (d - 1) * (d - 2) * (d - 2) : 0;
 }
 
+double filter_weight(filter_kind kind, double distance)
+{
+    if (kind == NEAREST_FILTER)
+        return fabs(distance) <= 0.5;
+    return kind == LINEAR_FILTER ? fmax(0, 1 - fabs(distance)) : keys_cubic(distance);
+}
+
 static double widening(axis along)
 {
     return along.step > 1 ? along.step : 1;
@@ -29,7 +36,9 @@ static double centre_of(axis along, int position)
 /* The pixels under the kernel, as if the source had no edges. */
 static span kernel_span(axis along, int position)
 {
-    double reach = 2 * widening(along);
+    if (along.filter == NEAREST_FILTER)
+        return (span){(int)floor(centre_of(along, position) + 0.5), 1};
+    double reach = (along.filter == CUBIC_FILTER ? 2 : 1) * widening(along);
     return (span){(int)floor(centre_of(along, position) - reach) + 1, (int)ceil(2 * reach)};
 }
 
@@ -62,7 +71,9 @@ static bool taps_fill(taps *self, axis along, span target, int source_size, srcn
         int first = self->firsts[i] = moved_inside(kernel, source_size).first;
         float *weights = self->weights + (size_t)i * self->count;
         for (int at = kernel.first; at < kernel.first + kernel.count; at++) {
-            double weight = keys_cubic((at - centre) / widening(along));
+            double weight = kernel.count == 1
+                                ? 1
+                                : filter_weight(along.filter, (at - centre) / widening(along));
             weights[clamp_int(at, 0, source_size - 1) - first] += (float)weight;
             total += weight;
         }

@@ -1,7 +1,10 @@
-/* Bicubic resampling: Keys' cubic on pixel centres, edges repeated, widened when shrinking. */
+/* Resampling on pixel centres, with edges repeated. A filter is widened when it shrinks. */
 #pragma once
 
 #include "image/image.h"
+
+/* The cubic is Keys' (a = -0.5). The nearest pixel is never widened, and so never mixed. */
+typedef enum filter_kind { CUBIC_FILTER, LINEAR_FILTER, NEAREST_FILTER } filter_kind;
 
 /* How one axis of a target lies over its source. */
 typedef struct axis {
@@ -9,6 +12,7 @@ typedef struct axis {
     double step;   /* source pixels for each target pixel */
     int size;      /* of the target; positions outside it repeat its edge */
     int skipped;   /* source pixels that lie before the view that is handed over */
+    filter_kind filter;
 } axis;
 
 typedef struct span {
@@ -46,3 +50,4 @@ void resampler_row(const resampler *self, int y, float *row);
 void resampler_free(resampler *self);
 
 double keys_cubic(double distance);
+double filter_weight(filter_kind kind, double distance);

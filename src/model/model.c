@@ -4,6 +4,7 @@
 #include "base/embedded.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "model/levels.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,7 +24,8 @@ static srcnn_model *model_from_files(const embedded_file *files, int count, srcn
     srcnn_model *model = allocate(1, sizeof *model, error);
     for (int i = 0; model && i < count; i++) {
         model->network_count++;
-        if (!network_parse(&model->networks[i], files[i].bytes, files[i].size, error)) {
+        if (!network_parse(&model->networks[i], files[i].bytes, files[i].size, model->warning,
+                           error)) {
             srcnn_model_free(model);
             return NULL;
         }
@@ -64,14 +66,19 @@ srcnn_model *srcnn_model_for_levels(const srcnn_model *model, double black, doub
     }
     srcnn_model *copy = allocate(1, sizeof *copy, error);
     for (int i = 0; copy && i < model->network_count; i++) {
-        copy->network_count++;
-        if (!network_copy(&copy->networks[i], &model->networks[i], error)) {
+        network *net = &copy->networks[copy->network_count++];
+        if (!network_copy(net, &model->networks[i], error) ||
+            !network_absorb_levels(net, -black / (white - black), 1 / (white - black), error)) {
             srcnn_model_free(copy);
             return NULL;
         }
-        network_absorb_levels(&copy->networks[i], -black / (white - black), 1 / (white - black));
     }
     return copy;
+}
+
+const char *srcnn_model_warning(const srcnn_model *model)
+{
+    return *model->warning ? model->warning : NULL;
 }
 
 int srcnn_model_scale(const srcnn_model *model)

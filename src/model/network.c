@@ -1,96 +1,79 @@
 #include "model/network.h"
 
-#include "base/memory.h"
 #include "base/numbers.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
-
-bool layer_shares(const layer *self, layer *shares, srcnn_error *error)
-{
-    int places = self->kernel * self->kernel;
-    *shares =
-        (layer){self->inputs, places, 1, allocate(layer_weight_count(self), sizeof(float), error),
-                allocate((size_t)places, sizeof(float), error)};
-    for (int i = 0; shares->weights && i < places * self->inputs; i++)
-        shares->weights[i] = self->weights[i % self->inputs * places + i / self->inputs];
-    return shares->weights && shares->biases;
-}
-
-void layer_free(layer *self)
-{
-    free(self->weights);
-    free(self->biases);
-}
-
-int network_reach(const network *self)
-{
-    int reach = 0;
-    for (int i = 0; i < self->layer_count; i++)
-        reach += self->layers[i].kernel / 2;
-    return reach;
-}
-
-int network_widest(const network *self)
-{
-    int widest = 1;
-    for (int i = 0; i < self->layer_count; i++)
-        widest = max_int(widest, self->layers[i].outputs);
-    return widest;
-}
 
 double network_multiply_adds(const network *self)
 {
     double count = 0;
-    for (int i = 0; i < self->layer_count; i++)
-        count += (double)layer_weight_count(&self->layers[i]);
+    for (int i = 0; i < self->node_count; i++)
+        count += (double)node_weight_count(&self->nodes[i]);
     return count;
 }
 
-/* Both conversions are linear, so the outer layers can absorb them. */
-void network_absorb_levels(network *self, double offset, double gain)
+bool network_is_chain(const network *self)
 {
-    layer *first = &self->layers[0], *last = &self->layers[self->layer_count - 1];
-    size_t taps = layer_weight_count(first) / first->outputs;
-    for (size_t i = 0; i < layer_weight_count(first); i++) {
-        first->biases[i / taps] += (float)(offset * first->weights[i]);
-        first->weights[i] = (float)(gain * first->weights[i]);
+    for (int i = 1; i < self->node_count; i++) {
+        const node *link = &self->nodes[i];
+        if (link->op != CONVOLVE || link->operand_count != 1 || link->operands[0] != i - 1)
+            return false;
     }
-    for (size_t i = 0; i < layer_weight_count(last); i++)
-        last->weights[i] = (float)(last->weights[i] / gain);
-    for (int i = 0; i < last->outputs; i++)
-        last->biases[i] = (float)((last->biases[i] - (self->yields_luma ? offset : 0)) / gain);
+    return true;
 }
 
-uint64_t network_new_id(void)
+static uint64_t new_id(void)
 {
     static atomic_ullong last_id;
     return ++last_id;
 }
 
-static float *duplicate(const float *values, size_t count, srcnn_error *error)
+void network_start(network *self, int colours)
 {
-    float *copy = allocate(count, sizeof *copy, error);
-    return copy ? memcpy(copy, values, count * sizeof *copy) : NULL;
+    self->id = new_id();
+    self->node_count = 1;
+    self->nodes[0] = (node){.op = TAKE_INPUT, .outputs = colours, .kernel = 1, .ending = NO_ENDING};
+}
+
+static int longest_reach(const network *self)
+{
+    int reaches[COUNT_OF(self->nodes)] = {0};
+    for (int i = 1; i < self->node_count; i++) {
+        const node *next = &self->nodes[i];
+        for (int j = 0; j < next->operand_count; j++)
+            reaches[i] = max_int(reaches[i], reaches[next->operands[j]] + next->kernel / 2);
+    }
+    return reaches[self->node_count - 1];
+}
+
+bool network_finish(network *self, const char *output_name, srcnn_error *error)
+{
+    int outputs = network_output(self)->outputs;
+    int needed = network_colours(self) * network_cell(self) * network_cell(self);
+    if (outputs != needed)
+        return FAIL_DATA(error, "%s has %d channels; this scale and kind of model need %d",
+                         output_name, outputs, needed);
+    self->reach = longest_reach(self);
+    return self->reach <= MAX_REACH ||
+           FAIL(error, SRCNN_ERROR_LIMIT, "the kernels reach %d pixels in all; the limit is %d",
+                self->reach, MAX_REACH);
 }
 
 bool network_copy(network *self, const network *original, srcnn_error *error)
 {
     *self = *original;
-    self->id = network_new_id();
-    bool sound = true;
-    for (layer *next = self->layers; next < self->layers + self->layer_count; next++) {
-        next->weights = duplicate(next->weights, layer_weight_count(next), error);
-        next->biases = duplicate(next->biases, (size_t)next->outputs, error);
-        sound = sound && next->weights && next->biases;
-    }
-    return sound;
+    self->id = new_id();
+    bool copied = true;
+    for (self->node_count = 0; copied && self->node_count < original->node_count;
+         self->node_count++)
+        copied =
+            node_copy(&self->nodes[self->node_count], &original->nodes[self->node_count], error);
+    return copied;
 }
 
 void network_free(network *self)
 {
-    for (int i = 0; i < self->layer_count; i++)
-        layer_free(&self->layers[i]);
-    self->layer_count = 0;
+    for (int i = 0; i < self->node_count; i++)
+        node_free(&self->nodes[i]);
+    self->node_count = 0;
 }

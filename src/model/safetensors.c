@@ -3,25 +3,15 @@
 #include "base/bytes.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "model/json.h"
 
-#include <cJSON.h>
 #include <limits.h>
 #include <math.h>
-#include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { LENGTH_SIZE = 8, MAX_HEADER_SIZE = 1 << 20 };
-
-static cJSON *parse_json(const char *text, size_t size)
-{
-    /* Every parse writes cJSON's one global error position. */
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    cJSON *json = cJSON_ParseWithLength(text, size);
-    pthread_mutex_unlock(&lock);
-    return json;
-}
 
 bool safetensors_open(safetensors *file, const void *bytes, size_t size, srcnn_error *error)
 {
@@ -34,37 +24,35 @@ bool safetensors_open(safetensors *file, const void *bytes, size_t size, srcnn_e
     if (header_size > MAX_HEADER_SIZE)
         return FAIL(error, SRCNN_ERROR_LIMIT, "the header is larger than the limit of 1 MiB");
 
-    /* The copy ends in a NUL: older cJSON looks one byte past a header that stops short. */
     char *text = allocate(header_size + 1, 1, error);
     if (!text)
         return false;
     memcpy(text, start + LENGTH_SIZE, header_size);
-    file->header = parse_json(text, header_size + 1);
+    *file = (safetensors){.tensors = json_parse(text, header_size, false),
+                          .data = start + LENGTH_SIZE + header_size,
+                          .data_size = size - LENGTH_SIZE - header_size};
     free(text);
-    file->data = start + LENGTH_SIZE + header_size;
-    file->data_size = size - LENGTH_SIZE - header_size;
-    return file->header || FAIL_DATA(error, "the header is not valid JSON");
+    if (!file->tensors)
+        return FAIL_DATA(error, "the header is not valid JSON");
+    file->metadata = cJSON_DetachItemFromObjectCaseSensitive(file->tensors, "__metadata__");
+    return true;
 }
 
 void safetensors_close(safetensors *file)
 {
-    cJSON_Delete(file->header);
-}
-
-static const cJSON *member(const cJSON *object, const char *key)
-{
-    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+    cJSON_Delete(file->tensors);
+    cJSON_Delete(file->metadata);
 }
 
 const char *safetensors_metadata(const safetensors *file, const char *key)
 {
-    return cJSON_GetStringValue(member(member(file->header, "__metadata__"), key));
+    return cJSON_GetStringValue(json_member(file->metadata, key));
 }
 
 int safetensors_count(const safetensors *file, const char *suffix)
 {
     int count = 0;
-    for (const cJSON *entry = file->header->child; entry; entry = entry->next) {
+    for (const cJSON *entry = file->tensors->child; entry; entry = entry->next) {
         const char *ending = strrchr(entry->string, suffix[0]);
         count += ending && strcmp(ending, suffix) == 0;
     }
@@ -85,32 +73,52 @@ static bool read_integers(const cJSON *array, int count, int *values)
     return true;
 }
 
-bool safetensors_find(const safetensors *file, const char *name, int dimensions, tensor *found,
+bool safetensors_has(const safetensors *file, const char *name)
+{
+    return json_member(file->tensors, name) != NULL;
+}
+
+bool safetensors_list(const safetensors *file, char *names, size_t size)
+{
+    size_t used = 0;
+    for (const cJSON *entry = file->tensors->child; entry && used < size; entry = entry->next)
+        used +=
+            (size_t)snprintf(names + used, size - used, "%s%s", used ? ", " : "", entry->string);
+    if (used >= size)
+        memcpy(names + size - sizeof "...", "...", sizeof "...");
+    return file->tensors->child != NULL;
+}
+
+bool safetensors_take(safetensors *file, const char *name, int dimensions, tensor *found,
                       srcnn_error *error)
 {
-    const cJSON *entry = member(file->header, name);
+    const cJSON *entry = json_member(file->tensors, name);
     if (!entry)
         return FAIL_DATA(error, "tensor %s is missing", name);
     *found = (tensor){.name = name, .count = 1};
 
-    const char *type = cJSON_GetStringValue(member(entry, "dtype"));
+    const char *type = cJSON_GetStringValue(json_member(entry, "dtype"));
     if (!type || (strcmp(type, "F32") != 0 && strcmp(type, "F16") != 0))
         return FAIL_DATA(error, "%s has dtype %.16s; save it as F32 or F16", name,
                          type ? type : "none");
     found->value_size = strcmp(type, "F32") == 0 ? 4 : 2;
 
-    if (!read_integers(member(entry, "shape"), dimensions, found->shape))
+    if (!read_integers(json_member(entry, "shape"), dimensions, found->shape))
         return FAIL_DATA(error, "%s needs a shape of %d whole numbers", name, dimensions);
     for (int i = 0; i < dimensions; i++)
         found->count = size_product(found->count, (size_t)found->shape[i]);
 
     int offsets[2];
-    if (!read_integers(member(entry, "data_offsets"), 2, offsets) || offsets[0] > offsets[1] ||
+    if (!read_integers(json_member(entry, "data_offsets"), 2, offsets) || offsets[0] > offsets[1] ||
         (size_t)(offsets[1] - offsets[0]) != size_product(found->count, found->value_size))
         return FAIL_DATA(error, "the data_offsets of %s do not match its shape", name);
     if ((size_t)offsets[1] > file->data_size)
         return FAIL_DATA(error, "the file is cut off: %s lies past its end", name);
+    file->taken_size += (size_t)(offsets[1] - offsets[0]);
+    if (file->forbids_overlap && file->taken_size > file->data_size)
+        return FAIL_DATA(error, "the tensors up to %s share their bytes", name);
     found->bytes = file->data + offsets[0];
+    cJSON_DeleteItemFromObjectCaseSensitive(file->tensors, name);
     return true;
 }
 

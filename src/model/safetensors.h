@@ -8,9 +8,11 @@
 enum { MAX_DIMENSIONS = 4 };
 
 typedef struct safetensors {
-    struct cJSON *header;
+    struct cJSON *tensors; /* those that have not been taken */
+    struct cJSON *metadata;
     const uint8_t *data;
-    size_t data_size;
+    size_t data_size, taken_size;
+    bool forbids_overlap; /* by which a small file could fill any memory */
 } safetensors;
 
 typedef struct tensor {
@@ -31,9 +33,14 @@ const char *safetensors_metadata(const safetensors *file, const char *key);
 /* The number of tensors whose name ends in `suffix`. */
 int safetensors_count(const safetensors *file, const char *suffix);
 
-/* Finds an F32 or F16 tensor of so many dimensions, whose bytes lie within the file. */
-bool safetensors_find(const safetensors *file, const char *name, int dimensions, tensor *found,
+bool safetensors_has(const safetensors *file, const char *name);
+
+/* Takes an F32 or F16 tensor of so many dimensions, whose bytes lie within the file. */
+bool safetensors_take(safetensors *file, const char *name, int dimensions, tensor *found,
                       srcnn_error *error);
+
+/* Names the tensors that are left, as many as fit, and returns whether there are any. */
+bool safetensors_list(const safetensors *file, char *names, size_t size);
 
 /* The values, all finite, for free(); or NULL. */
 float *tensor_values(const tensor *self, srcnn_error *error);

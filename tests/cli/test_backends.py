@@ -143,25 +143,29 @@ def test_bench_times_the_engine_that_was_named(backend):
 
 def validate_shader(validator, name, version, constants):
     """Drivers forgive different things; the reference compiler forgives nothing."""
-    constants = {"CHANNELS": 3, "SCALE": 3, "CELL": 3, "YIELDS_LUMA": 0, **constants}
+    constants = {"CHANNELS": 3, "COLOURS": 3, "SCALE": 3, "CELL": 3, "ZERO_BORDER": 1, **constants}
+    constants |= {"NEAREST_BASE": 1, "BILINEAR_BASE": 2, "BICUBIC_BASE": 3, "BASE": 2}
+    constants |= {"SIGMOID": 1, "SILU": 2, "TANH": 3, "CURVE": 2}
+    constants |= {"SLOPED": 1, "ZEROED": 1, "MULTIPLIES": 1}
     enlarge = "enlarge_run.glsl" if name.endswith(".comp") else "enlarge_pixel.glsl"
-    files = ["picture.glsl", enlarge, name] if name.startswith(("luma", "finish")) else [name]
+    files = ["picture.glsl", enlarge] if name.startswith(("input", "finish")) else ["step.glsl"]
+    files.append(name)
     lines = [f"#version {version}", *(f"#define {key} {value}" for key, value in constants.items())]
     Path(name).write_text("\n".join(lines + [(ROOT / "shaders" / f).read_text() for f in files]))
     subprocess.run([validator, name], check=True)
 
 
 @pytest.mark.parametrize(
-    "name", ["cover.vert", "luma.frag", "convolve.frag", "gather.frag", "finish.frag"]
+    "name", ["cover.vert", "input.frag", "convolve.frag", "combine.frag", "gather.frag", "finish.frag"]
 )
 def test_fragment_shaders_keep_to_glsl_es_3(tool, name):
-    constants = {"READS_LUMA": 0, "KERNEL": 3, "INPUTS": 2, "TARGETS": 2}
+    constants = {"COMPONENTS": 4, "HAS_OTHERS": 1, "KERNEL": 3, "INPUTS": 2, "TARGETS": 2}
     constants |= {"EACH_INPUT(f)": "f(0) f(1)", "EACH_TARGET(f)": "f(0) f(1)"}
     validate_shader(tool("glslangValidator"), name, "300 es", constants)
 
 
-@pytest.mark.parametrize("name", ["luma.comp", "convolve.comp", "srcnn915.comp", "finish.comp"])
+@pytest.mark.parametrize("name", ["input.comp", "convolve.comp", "combine.comp", "srcnn915.comp", "finish.comp"])
 def test_compute_shaders_keep_to_glsl_4_3(tool, name):
     constants = {"RUN": 256, "SOURCE_BITS": 8, "RESULT_BITS": 16, "GROUP": 16}
-    constants |= {"KERNEL": 3, "INPUTS": 8, "PAIRED": 1, "STAGED": 1}
+    constants |= {"KERNEL": 3, "INPUTS": 8, "PAIRED": 1, "STAGED": 1, "SHIFT": 1, "OPERANDS": 2}
     validate_shader(tool("glslangValidator"), name, "430", constants)

@@ -90,7 +90,7 @@ def weights(*shape, value=0.0, dtype=np.float32):
 @pytest.mark.parametrize(
     ("cause", "tensors", "metadata"),
     [
-        ('format "srcnn/2"', {}, {"format": "srcnn/2"}),
+        ('format "srcnn/99"', {}, {"format": "srcnn/99"}),
         ('upsample "lanczos"', {}, {"upsample": "lanczos"}),
         ('luma "linear"', {}, {"luma": "linear"}),
         ('scale "2.5"', {}, {"scale": "2.5"}),

@@ -17,7 +17,8 @@ enum {
 
 typedef struct cpu_program {
     program base;
-    step_list plain, folded;
+    schedule order;
+    packed_network plain, folded;
 } cpu_program;
 
 typedef struct cpu_engine {
@@ -39,13 +40,15 @@ static bool load(engine *base, const network *net, program **loaded, srcnn_error
     if (!packed)
         return false;
     *loaded = &packed->base;
-    if (!steps_pack(&packed->plain, net, error) ||
-        !steps_fold(&packed->folded, &packed->plain, net, error))
+    rewrites allowed = {.winograd = true, .largest_gather = MAX_KERNEL};
+    if (!schedule_make(&packed->order, net, allowed, error) ||
+        !network_pack(&packed->plain, &packed->order, network_cell(net), error) ||
+        !network_fold(&packed->folded, &packed->plain, net, error))
         return false;
     int threads = pool_size(((cpu_engine *)base)->host.threads);
     bool folds = packed->folded.count > 0;
-    const step_list *usual = folds ? &packed->folded : &packed->plain;
-    int width = (folds ? FOLDED_TILE_WIDTH : TILE_WIDTH) - 2 * steps_reach(usual, 1);
+    const packed_network *usual = folds ? &packed->folded : &packed->plain;
+    int width = (folds ? FOLDED_TILE_WIDTH : TILE_WIDTH) - 2 * usual->steps[1].step.margin;
     packed->base.limits =
         (tile_limits){max_int(width, KERNEL_SPAN) * usual->cell, TILE_HEIGHT * usual->cell,
                       threads > 1 ? threads * TILES_PER_THREAD : 1};
@@ -55,8 +58,10 @@ static bool load(engine *base, const network *net, program **loaded, srcnn_error
 static void unload(engine *base, program *loaded)
 {
     (void)base;
-    steps_free(&((cpu_program *)loaded)->plain);
-    steps_free(&((cpu_program *)loaded)->folded);
+    cpu_program *packed = (cpu_program *)loaded;
+    packed_network_free(&packed->plain);
+    packed_network_free(&packed->folded);
+    schedule_free(&packed->order);
     free(loaded);
 }
 

@@ -2,7 +2,7 @@
  * each phase: each place that a pixel can have in its cell. At x3, 81 taps become 40 or so.
  * All steps then work on cells, with every phase's maps as channels of their own. */
 #include "base/numbers.h"
-#include "engine/cpu/steps.h"
+#include "engine/cpu/packing.h"
 #include "image/resample.h"
 
 #include <math.h>
@@ -30,23 +30,23 @@ static phase_filter filter_for(int phase, int kernel_size, int scale)
     return made;
 }
 
-static float folded_weight(const layer *conv, int output, const double *down, const double *across)
+static float folded_weight(const node *conv, int output, const double *down, const double *across)
 {
     double sum = 0;
     for (int y = 0; y < conv->kernel; y++)
         for (int x = 0; x < conv->kernel; x++)
-            sum += layer_weight(conv, output, 0, y, x) * down[y] * across[x];
+            sum += node_weight(conv, output, 0, y, x) * down[y] * across[x];
     return (float)sum;
 }
 
-static bool fold_first(step_list *list, const layer *conv, const phase_filter *filters,
-                       srcnn_error *error)
+static bool fold_first(packed_step *folded, const node *conv, const phase_filter *filters,
+                       int scale, srcnn_error *error)
 {
-    int scale = list->cell, reach = -filters[0].first;
-    step *folded = steps_add(list, 2 * reach + 1, conv->outputs);
+    int reach = -filters[0].first;
+    folded->step.node.kernel = 2 * reach + 1;
     for (int phase = 0; phase < scale * scale; phase++) {
         const phase_filter *down = &filters[phase / scale], *across = &filters[phase % scale];
-        call *packed = step_add_call(folded, down->count * across->count, error);
+        call *packed = add_call(folded, down->count * across->count, error);
         if (!packed)
             return false;
         for (int i = 0; i < packed->tap_count; i++) {
@@ -58,24 +58,25 @@ static bool fold_first(step_list *list, const layer *conv, const phase_filter *f
                     folded_weight(conv, output, down->shares[y], across->shares[x]);
         }
         for (int output = 0; output < conv->outputs; output++)
-            *packed_weight(packed, output, BIAS) = conv->biases[output];
+            *packed_weight(packed, output, BIAS) = conv->constants[output];
     }
     return true;
 }
 
 /* The weights stay, and each tap moves to the cell and phase that its pixel is in. */
-static bool fold_later(step_list *list, const step *plain, int inputs, srcnn_error *error)
+static bool fold_later(packed_step *folded, const packed_step *plain, int inputs, int scale,
+                       srcnn_error *error)
 {
     const call *original = &plain->calls[0];
-    int scale = list->cell, reach = divide_up(plain->window / 2, scale);
-    int shift = reach * scale - plain->window / 2;
-    step *folded = steps_add(list, 2 * reach + 1, step_channels(plain));
+    int plain_reach = plain->step.node.kernel / 2, reach = divide_up(plain_reach, scale);
+    int shift = reach * scale - plain_reach;
+    folded->step.node.kernel = 2 * reach + 1;
     for (int phase = 0; phase < scale * scale; phase++) {
-        call *packed = step_add_call(folded, original->tap_count, error);
+        call *packed = add_call(folded, original->tap_count, error);
         if (!packed)
             return false;
         memcpy(packed->weights, original->weights,
-               sizeof(float) * step_channels(plain) * (1 + original->tap_count));
+               sizeof(float) * padded_channels(plain) * (1 + original->tap_count));
         for (int i = 0; i < packed->tap_count; i++) {
             tap at = original->taps[i];
             int x = at.x + phase % scale + shift, y = at.y + phase / scale + shift;
@@ -86,37 +87,60 @@ static bool fold_later(step_list *list, const step *plain, int inputs, srcnn_err
     return true;
 }
 
-static bool is_foldable(const step_list *plain, const network *net)
+static bool is_foldable(const packed_network *plain, const network *net)
 {
     for (int i = 0; i < plain->count; i++)
-        if (plain->steps[i].paired)
+        if (plain->steps[i].step.method == WINOGRAD)
             return false;
-    return net->reads_enlarged && net->scale <= MAX_FOLDED_SCALE;
+    return network_is_chain(net) && network_colours(net) == 1 && net->reads_enlarged &&
+           net->scale > 1 && net->scale <= MAX_FOLDED_SCALE;
 }
 
-bool steps_fold(step_list *folded, const step_list *plain, const network *net, srcnn_error *error)
+static bool folding_pays(const network *net, const phase_filter *filters)
+{
+    const node *first = &net->nodes[1];
+    double side = 0;
+    for (int phase = 0; phase < net->scale; phase++)
+        side += (double)filters[phase].count / net->scale;
+    double saved = first->outputs * (first->kernel * first->kernel - side * side);
+    return saved >= WORTHWHILE_SAVING * network_multiply_adds(net);
+}
+
+static bool fold_steps(packed_network *self, const packed_network *plain,
+                       const phase_filter *filters, srcnn_error *error)
+{
+    for (int i = 0; i < self->count; i++) {
+        self->steps[i].step = plain->steps[i].step;
+        self->steps[i].step.zeroed = false; /* no edge is in reach */
+    }
+    if (!fold_first(&self->steps[1], &plain->steps[1].step.node, filters, self->cell, error))
+        return false;
+    for (int i = 2; i < self->count; i++)
+        if (!fold_later(&self->steps[i], &plain->steps[i], padded_channels(&plain->steps[i - 1]),
+                        self->cell, error))
+            return false;
+    for (int i = self->count - 1; i > 0; i--) {
+        const step *reader = &self->steps[i].step;
+        self->steps[i - 1].step.margin = reader->margin + reader->node.kernel / 2;
+    }
+    return true;
+}
+
+bool network_fold(packed_network *self, const packed_network *plain, const network *net,
+                  srcnn_error *error)
 {
     if (!is_foldable(plain, net))
         return true;
-    const layer *first = &net->layers[0];
     phase_filter filters[MAX_FOLDED_SCALE] = {0};
-    double side = 0;
-    for (int phase = 0; phase < net->scale; phase++) {
-        filters[phase] = filter_for(phase, first->kernel, net->scale);
-        side += (double)filters[phase].count / net->scale;
-    }
-    double saved = first->outputs * (first->kernel * first->kernel - side * side);
-    if (saved < WORTHWHILE_SAVING * network_multiply_adds(net))
+    for (int phase = 0; phase < net->scale; phase++)
+        filters[phase] = filter_for(phase, net->nodes[1].kernel, net->scale);
+    if (!folding_pays(net, filters))
         return true;
 
-    folded->cell = net->scale;
-    folded->cell_spacing = step_channels(&plain->steps[plain->count - 1]);
-    for (int i = 0; i < plain->count; i++) {
-        if (i == 0
-                ? !fold_first(folded, first, filters, error)
-                : !fold_later(folded, &plain->steps[i], step_channels(&plain->steps[i - 1]), error))
-            return false;
-        folded->steps[i].relu = plain->steps[i].relu;
-    }
-    return true;
+    *self = (packed_network){.cell = net->scale, .phases = net->scale * net->scale};
+    self->steps = allocate((size_t)plain->count, sizeof(packed_step), error);
+    if (!self->steps)
+        return false;
+    self->count = plain->count;
+    return fold_steps(self, plain, filters, error);
 }

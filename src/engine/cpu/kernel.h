@@ -1,8 +1,7 @@
 /* The CPU engine's inner loops. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "model/node.h"
 
 enum {
     KERNEL_BLOCK = 4,            /* output channels computed together */
@@ -46,12 +45,35 @@ static inline size_t pair_scratch_floats(size_t channels, size_t block_count)
     return channels * MIXED_PITCH + block_count * KERNEL_BLOCK * PRODUCT_PITCH;
 }
 
+/* One channel's row of an elementwise step. */
+typedef struct combination {
+    operation op;
+    const float *first, *second;
+    float constant; /* in place of a second that is NULL */
+    float *row;
+    int width;
+} combination;
+
+static inline size_t padded_width(int width)
+{
+    return (size_t)(width + KERNEL_SPAN - 1) / KERNEL_SPAN * KERNEL_SPAN;
+}
+
 typedef struct kernel {
     const char *name;
     void (*run)(const kernel_call *call);
     void (*run_pair)(const pair_call *call);
+    void (*combine_rows)(const combination *call);
+    void (*end_row)(const ending *end, int channel, float *row, int width);
     bool (*is_supported)(void);
 } kernel;
+
+/* From the functions that a kernel's file and its templates define. */
+#define KERNEL_NAMED(text)                                                              \
+    {                                                                                   \
+        .name = (text), .run = run, .run_pair = run_pair, .combine_rows = combine_rows, \
+        .end_row = end_row, .is_supported = is_supported                                \
+    }
 
 extern const kernel kernel_avx512, kernel_avx2, kernel_neon, kernel_portable;
 

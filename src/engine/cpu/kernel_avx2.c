@@ -21,6 +21,6 @@ static bool is_supported(void)
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
 }
 
-const kernel kernel_avx2 = {"avx2", run, run_pair, is_supported};
+const kernel kernel_avx2 = KERNEL_NAMED("avx2");
 
 #endif

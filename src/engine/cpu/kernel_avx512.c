@@ -21,6 +21,6 @@ static bool is_supported(void)
     return __builtin_cpu_supports("avx512f");
 }
 
-const kernel kernel_avx512 = {"avx512", run, run_pair, is_supported};
+const kernel kernel_avx512 = KERNEL_NAMED("avx512");
 
 #endif

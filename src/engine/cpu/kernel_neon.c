@@ -21,6 +21,6 @@ static bool is_supported(void)
     return true;
 }
 
-const kernel kernel_neon = {"neon", run, run_pair, is_supported};
+const kernel kernel_neon = KERNEL_NAMED("neon");
 
 #endif

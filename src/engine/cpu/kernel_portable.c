@@ -31,6 +31,7 @@ static void run(const kernel_call *call)
 }
 
 #define TARGET
+#include "engine/cpu/elementwise_template.h"
 #include "engine/cpu/winograd_template.h"
 
 static bool is_supported(void)
@@ -38,4 +39,4 @@ static bool is_supported(void)
     return true;
 }
 
-const kernel kernel_portable = {"portable", run, run_pair, is_supported};
+const kernel kernel_portable = KERNEL_NAMED("portable");

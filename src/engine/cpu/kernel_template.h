@@ -59,4 +59,5 @@ TARGET static void run(const kernel_call *call)
                           call->rows + block * KERNEL_BLOCK * call->pitch);
 }
 
+#include "engine/cpu/elementwise_template.h"
 #include "engine/cpu/winograd_template.h"

@@ -1,199 +1,243 @@
-/* The layers are fused: each row of luma passes through all of them before the next is made, and
- * a step keeps only the few rows that its successor still needs. So the maps stay in the cache. */
+/* The steps are fused: in each round every one of them makes its next row, or its next two, and
+ * keeps only the few that its readers still need. So the maps stay in the cache. */
 #include "engine/cpu/worker.h"
 
 #include "base/numbers.h"
+
+#include <string.h>
 
 enum { LINE_FLOATS = 16 };
 
 /* The latest rows that a step has made. */
 typedef struct ring {
-    float *values;
+    float *samples;
     int depth, channels;
-    int made;
+    int width;
+    rect inside;
 } ring;
 
 typedef struct tile_run {
     const kernel *code;
-    const step_list *list;
+    const packed_network *net;
+    const tile_ends *ends;
+    int round_rows;
+    size_t pitch;
+    ring *rings; /* one for each step */
     const float **tap_rows;
     float *pair_scratch;
-    size_t pitch;
-    ring rings[MAX_STEPS + 1]; /* step i reads ring i, and writes ring i + 1 */
 } tile_run;
 
-static float *ring_row(const tile_run *run, const ring *rows, int y, int channel)
+static float *ring_row(const tile_run *run, int index, int y, int channel)
 {
+    const ring *rows = &run->rings[index];
     // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a ring holds at least one row
-    return rows->values + (size_t)(y % rows->depth * rows->channels + channel) * run->pitch;
+    return rows->samples + (size_t)(y % rows->depth * rows->channels + channel) * run->pitch;
 }
 
-static int rows_read(const step *self)
+/* Where row `y` of a step finds the first tap of its first pixel. */
+static const float *operand_row(const tile_run *run, const step *reader, int which, int y)
 {
-    return self->window + self->paired;
+    int index = reader->node.operands[which];
+    int offset = operand_offset(reader, &run->net->steps[index].step);
+    return ring_row(run, index, y + offset, 0) + offset;
 }
 
-static bool lay_out(tile_run *run, worker *self, int width, srcnn_error *error)
+static void shape_rings(tile_run *run, const tile *part)
 {
-    /* An odd number of cache lines, or the rows would all compete for the same cache sets. */
-    int lines = (round_up(width, PAIR_SPAN) + KERNEL_OVERRUN) / LINE_FLOATS | 1;
-    run->pitch = (size_t)lines * LINE_FLOATS;
-
-    const step_list *list = run->list;
-    size_t floats = LINE_FLOATS + pair_scratch_floats(MAX_CHANNELS, MAX_CHANNELS / KERNEL_BLOCK);
-    int most_taps = 0;
-    bool in_pairs = false; /* from the first paired step on, rows arrive two at a time */
-    for (int i = 0; i <= list->count; i++) {
-        const step *reader = i < list->count ? &list->steps[i] : &(step){.window = 1};
-        ring *rows = &run->rings[i];
-        *rows = (ring){.depth = rows_read(reader) + in_pairs,
-                       .channels = i > 0 ? step_channels(&list->steps[i - 1]) : 1};
-        floats += run->pitch * rows->depth * rows->channels;
-        in_pairs |= reader->paired;
-        for (int c = 0; c < reader->call_count; c++)
-            most_taps = max_int(most_taps, reader->calls[c].tap_count);
+    const packed_network *net = run->net;
+    for (int i = 0; i < net->count; i++) {
+        const step *next = &net->steps[i].step;
+        run->rings[i] = (ring){.depth = run->round_rows,
+                               .channels = i == 0 ? next->node.outputs
+                                                  : net->phases * padded_channels(&net->steps[i]),
+                               .width = tile_cells(part, net->cell, next->margin).width,
+                               .inside = tile_inside(part, next->margin)};
+        for (int j = 0; j < next->node.operand_count; j++) {
+            int operand = next->node.operands[j];
+            int behind = operand_offset(next, &net->steps[operand].step) + next->node.kernel - 1;
+            run->rings[operand].depth =
+                max_int(run->rings[operand].depth, behind + run->round_rows);
+        }
     }
+}
+
+static int most_taps(const packed_network *net)
+{
+    int most = 1;
+    for (int i = 0; i < net->count; i++)
+        for (int j = 0; j < net->steps[i].call_count; j++)
+            most = max_int(most, net->steps[i].calls[j].tap_count);
+    return most;
+}
+
+static bool lay_out(tile_run *run, worker *self, const tile *part, srcnn_error *error)
+{
+    int count = run->net->count;
+    run->rings = buffer_scratch(&self->rings, count * sizeof(ring), error);
+    run->tap_rows = buffer_scratch(&self->tap_rows, most_taps(run->net) * sizeof(float *), error);
+    if (!run->rings || !run->tap_rows)
+        return false;
+    shape_rings(run, part);
+
+    /* An odd number of cache lines, or the rows would all compete for the same cache sets. */
+    int lines = (round_up(run->rings[0].width, PAIR_SPAN) + KERNEL_OVERRUN) / LINE_FLOATS | 1;
+    run->pitch = (size_t)lines * LINE_FLOATS;
+    size_t floats = LINE_FLOATS + pair_scratch_floats(MAX_CHANNELS, MAX_CHANNELS / KERNEL_BLOCK);
+    for (int i = 0; i < count; i++)
+        floats += run->pitch * run->rings[i].depth * run->rings[i].channels;
     float *next = buffer_scratch(&self->maps, floats * sizeof(float), error);
-    run->tap_rows = buffer_scratch(&self->tap_rows, most_taps * sizeof(float *), error);
-    if (!next || !run->tap_rows)
+    if (!next)
         return false;
     next += LINE_FLOATS - (uintptr_t)next / sizeof(float) % LINE_FLOATS;
-    for (int i = 0; i <= list->count; i++) {
-        run->rings[i].values = next;
+    for (int i = 0; i < count; i++) {
+        run->rings[i].samples = next;
         next += run->pitch * run->rings[i].depth * run->rings[i].channels;
     }
-    run->pair_scratch = next;
+    run->pair_scratch = next; /* last, so that a row's overrun always has somewhere to read */
     return true;
 }
 
-static void make_row(const tile_run *run, const step *current, const ring *in, ring *out, int width)
+static void convolve_row(const tile_run *run, int index, int y)
 {
+    const packed_step *packed = &run->net->steps[index];
     const float *window[MAX_KERNEL];
-    for (int y = 0; y < current->window; y++)
-        window[y] = ring_row(run, in, out->made + y, 0);
-    for (int c = 0; c < current->call_count; c++) {
-        const call *sums = &current->calls[c];
+    for (int i = 0; i < packed->step.node.kernel; i++)
+        window[i] = operand_row(run, &packed->step, 0, y + i);
+    for (int phase = 0; phase < packed->call_count; phase++) {
+        const call *sums = &packed->calls[phase];
         for (int i = 0; i < sums->tap_count; i++) {
             tap at = sums->taps[i];
             run->tap_rows[i] = window[at.y] + at.channel * run->pitch + at.x;
         }
-        run->code->run(&(kernel_call){
-            .taps = run->tap_rows,
-            .tap_count = sums->tap_count,
-            .weights = sums->weights,
-            .block_count = current->block_count,
-            .relu = current->relu,
-            .width = width,
-            .rows = ring_row(run, out, out->made, c * current->block_count * KERNEL_BLOCK),
-            .pitch = run->pitch});
+        run->code->run(
+            &(kernel_call){.taps = run->tap_rows,
+                           .tap_count = sums->tap_count,
+                           .weights = sums->weights,
+                           .block_count = block_count(packed),
+                           .relu = is_relu(&packed->step.node.ending),
+                           .width = run->rings[index].width,
+                           .rows = ring_row(run, index, y, phase * padded_channels(packed)),
+                           .pitch = run->pitch});
     }
-    out->made++;
 }
 
-static void make_pair(const tile_run *run, const step *current, const ring *in, ring *out,
-                      int width)
+static void convolve_pair(const tile_run *run, int index, int y)
 {
-    pair_call pair = {
-        .channels = current->calls[0].tap_count,
-        .block_count = current->block_count,
-        .relu = current->relu,
-        .width = width,
-        .outputs = {ring_row(run, out, out->made, 0), ring_row(run, out, out->made + 1, 0)},
-        .pitch = run->pitch,
-        .tap_scratch = run->tap_rows,
-        .scratch = run->pair_scratch};
-    for (int y = 0; y < COUNT_OF(pair.inputs); y++)
-        pair.inputs[y] = ring_row(run, in, out->made + y, 0);
+    const packed_step *packed = &run->net->steps[index];
+    pair_call pair = {.channels = packed->step.node.inputs,
+                      .block_count = block_count(packed),
+                      .relu = is_relu(&packed->step.node.ending),
+                      .width = run->rings[index].width,
+                      .outputs = {ring_row(run, index, y, 0), ring_row(run, index, y + 1, 0)},
+                      .pitch = run->pitch,
+                      .tap_scratch = run->tap_rows,
+                      .scratch = run->pair_scratch};
+    for (int i = 0; i < COUNT_OF(pair.inputs); i++)
+        pair.inputs[i] = operand_row(run, &packed->step, 0, y + i);
     for (int line = 0; line < COUNT_OF(pair.weights); line++)
-        pair.weights[line] = current->calls[line].weights;
+        pair.weights[line] = packed->calls[line].weights;
     run->code->run_pair(&pair);
-    out->made += 2;
 }
 
-/* Takes a new row of luma as far as it will go. */
-static void run_steps(tile_run *run, int width)
+static void combine_row(const tile_run *run, int index, int y)
 {
-    for (int i = 0; i < run->list->count; i++) {
-        const step *current = &run->list->steps[i];
-        ring *in = &run->rings[i], *out = in + 1;
-        width -= current->window - 1;
-        while (in->made >= out->made + rows_read(current))
-            (current->paired ? make_pair : make_row)(run, current, in, out, width);
+    const step *current = &run->net->steps[index].step;
+    const node *work = &current->node;
+    for (int c = 0; c < work->outputs; c++) {
+        combination rows = {.op = work->op,
+                            .first = operand_row(run, current, 0, y) + c * run->pitch,
+                            .row = ring_row(run, index, y, c),
+                            .width = run->rings[index].width};
+        if (work->operand_count == 2)
+            rows.second = operand_row(run, current, 1, y) + c * run->pitch;
+        else
+            rows.constant = work->constants[c];
+        run->code->combine_rows(&rows);
     }
 }
 
-static inline void change_luma(float *restrict pixels, int channels, int cell, int count,
-                               const float *restrict values, bool values_are_luma)
+/* A convolution has applied ReLU already. */
+static void apply_ending(const tile_run *run, int index, int y)
 {
-    for (int i = 0; i < count; i++, pixels += (size_t)cell * channels) {
-        float change = values_are_luma ? values[i] - luma_of(pixels, channels) : values[i];
-        for (int c = 0; c < channels; c++)
-            pixels[c] += change;
+    const packed_step *packed = &run->net->steps[index];
+    const node *work = &packed->step.node;
+    if (is_linear(&work->ending) || (work->op == CONVOLVE && is_relu(&work->ending)))
+        return;
+    for (int phase = 0; phase < run->net->phases; phase++)
+        for (int c = 0; c < work->outputs; c++)
+            run->code->end_row(&work->ending, c,
+                               ring_row(run, index, y, phase * padded_channels(packed) + c),
+                               run->rings[index].width);
+}
+
+static void zero_outside(const tile_run *run, int index, int y)
+{
+    const ring *rows = &run->rings[index];
+    rect inside = rows->inside;
+    bool crosses = y >= inside.y && y < inside.y + inside.height;
+    int left = crosses ? inside.x : 0, right = crosses ? inside.x + inside.width : 0;
+    for (int c = 0; right - left < rows->width && c < rows->channels; c++) {
+        float *row = ring_row(run, index, y, c);
+        memset(row, 0, left * sizeof(float));
+        memset(row + right, 0, (rows->width - right) * sizeof(float));
     }
 }
 
-/* Writes the result rows that a row of the last ring covers. */
-static void finish_cells(const worker *self, const tile_run *run, int row, const tile *part)
+static void make_rows(const tile_run *run, int index, int first)
 {
-    const srcnn_image *result = &part->result;
-    const step_list *list = run->list;
-    float *pixels = (float *)self->pixels.data;
-    int cell = list->cell, count = result->width / cell;
-    bool is_luma = part->network->yields_luma;
-    for (int dy = 0; dy < cell; dy++) {
-        resampler_row(&self->colour, row * cell + dy, pixels);
-        for (int dx = 0; dx < cell; dx++) {
-            const float *values =
-                ring_row(run, &run->rings[list->count], row, (dy * cell + dx) * list->cell_spacing);
-            if (result->channels == 1)
-                change_luma(pixels + dx, 1, cell, count, values, is_luma);
-            else
-                change_luma(pixels + (size_t)dx * 3, 3, cell, count, values, is_luma);
-        }
-        image_store(result, 0, row * cell + dy, result->width, pixels);
+    const step *current = &run->net->steps[index].step;
+    if (current->method == WINOGRAD)
+        convolve_pair(run, index, first);
+    for (int y = first; y < first + run->round_rows; y++) {
+        if (current->node.op == TAKE_INPUT)
+            ends_take_input(run->ends, y, (map_row){ring_row(run, index, y, 0), run->pitch});
+        else if (current->node.op != CONVOLVE)
+            combine_row(run, index, y);
+        else if (current->method != WINOGRAD)
+            convolve_row(run, index, y);
+        apply_ending(run, index, y);
+        if (current->zeroed)
+            zero_outside(run, index, y);
     }
 }
 
-static bool start_enlarging(resampler *bicubic, const srcnn_image *source, resampled what,
-                            int scale, rect area, srcnn_error *error)
+static int rows_in_a_round(const packed_network *net)
 {
-    axis across = {.step = 1.0 / scale, .size = source->width * scale};
-    axis down = {.step = 1.0 / scale, .size = source->height * scale};
-    return resampler_start(bicubic, source, what, across, down, area, error);
+    for (int i = 0; i < net->count; i++)
+        if (net->steps[i].step.method == WINOGRAD)
+            return 2;
+    return 1;
 }
 
-bool worker_run_tile(worker *self, const kernel *code, const step_list *list, const tile *part,
+bool worker_run_tile(worker *self, const kernel *code, const packed_network *net, const tile *part,
                      srcnn_error *error)
 {
-    tile_run run = {.code = code, .list = list};
-    const srcnn_image *source = &part->source;
-    int scale = part->network->scale;
-    rect input = tile_input(part, list->cell, steps_reach(list, 0));
-    size_t row_size = (size_t)part->output.width * source->channels * sizeof(float);
-    if (!lay_out(&run, self, input.width, error) ||
-        !buffer_scratch(&self->pixels, row_size, error) ||
-        !start_enlarging(&self->luma, source, LUMA_ONLY, scale / list->cell, input, error) ||
-        !start_enlarging(&self->colour, source, ALL_CHANNELS, scale, part->output, error))
+    tile_run run = {
+        .code = code, .net = net, .ends = &self->ends, .round_rows = rows_in_a_round(net)};
+    int reach = net->steps[0].step.margin, last = net->count - 1;
+    if (!lay_out(&run, self, part, error) ||
+        !ends_start(&self->ends, part, net->cell, reach, error))
         return false;
 
-    /* An odd last row is half of a pair, whose other half gets a repeated row and is dropped. */
-    ring *first = &run.rings[0], *last = &run.rings[list->count];
-    for (int finished = 0, rows = part->output.height / list->cell; finished < rows;) {
-        resampler_row(&self->luma, min_int(first->made, input.height - 1),
-                      ring_row(&run, first, first->made, 0));
-        first->made++;
-        run_steps(&run, input.width);
-        while (finished < min_int(last->made, rows))
-            finish_cells(self, &run, finished++, part);
+    /* Folded, each pixel of a cell is the first channel of a phase. */
+    size_t output_pitch = run.pitch * (net->phases > 1 ? padded_channels(&net->steps[last]) : 1);
+    int height = part->output.height / net->cell;
+    /* A step is its margin ahead of the output, and counts its rows from a margin above. An odd
+     * last row is half of a pair, whose other half is dropped. */
+    for (int y = -2 * reach; y < height; y += run.round_rows) {
+        for (int i = 0; i < net->count; i++)
+            if (y + 2 * net->steps[i].step.margin >= 0)
+                make_rows(&run, i, y + 2 * net->steps[i].step.margin);
+        for (int row = max_int(y, 0); row < min_int(y + run.round_rows, height); row++)
+            ends_finish(run.ends, row, (map_row){ring_row(&run, last, row, 0), output_pitch});
     }
     return true;
 }
 
 void worker_free(worker *self)
 {
-    resampler_free(&self->luma);
-    resampler_free(&self->colour);
+    ends_free(&self->ends);
+    buffer_free(&self->rings);
     buffer_free(&self->maps);
     buffer_free(&self->tap_rows);
-    buffer_free(&self->pixels);
 }

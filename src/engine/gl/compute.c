@@ -3,15 +3,15 @@
 #include "engine/gl/dispatch.h"
 #include "engine/gl/staging.h"
 
-enum { RUN = 256 }; /* pixels of a row that one group begins or finishes */
+#include <stdlib.h>
 
-enum { SOURCE, WORKING, OTHER_WORKING, RESULT, BUFFER_COUNT };
+enum { RUN = 256 }; /* pixels of a row that one group begins or finishes */
 
 typedef struct compute {
     technique base;
-    GLuint buffers[BUFFER_COUNT];
-    size_t capacities[BUFFER_COUNT];
-    GLuint luma_shader, finish_shader;
+    storage source, result;
+    buffer working; /* a storage for each buffer of the largest schedule so far */
+    GLuint input_shader, finish_shader;
 } compute;
 
 static bool load(technique *self, const network *net, program **loaded, srcnn_error *error)
@@ -20,21 +20,31 @@ static bool load(technique *self, const network *net, program **loaded, srcnn_er
     if (!made)
         return false;
     *loaded = &made->base;
-    made->runner = is_srcnn915(net) ? &fused_srcnn915 : &layer_by_layer;
-    return made->runner->load(made, self, net, error);
+    made->runner = is_srcnn915(net) ? &fused_srcnn915 : &step_by_step;
+    if (!schedule_make(&made->order, net, (rewrites){.winograd = true}, error))
+        return false;
+    made->kernels = allocate((size_t)made->order.count, sizeof(compute_kernel), error);
+    return made->kernels && made->runner->load(made, self, net, error);
 }
 
-static void unload(program *loaded)
+static void unload(program *loaded, bool has_context)
 {
-    glDeleteBuffers(MAX_LAYERS, ((compute_program *)loaded)->weights);
+    compute_program *self = (compute_program *)loaded;
+    for (int i = 0; has_context && self->kernels && i < self->order.count; i++)
+        glDeleteBuffers(1, &self->kernels[i].weights);
+    free(self->kernels);
+    schedule_free(&self->order);
+    free(self);
 }
 
-static void reserve(compute *self, int index, size_t size)
+static void reserve(storage *self, size_t size)
 {
-    if (size <= self->capacities[index])
+    if (size <= self->capacity)
         return;
-    self->capacities[index] = size;
-    glBindBuffer(GL_SHADER_STORAGE_BUFFER, self->buffers[index]);
+    if (!self->name)
+        glGenBuffers(1, &self->name);
+    self->capacity = size;
+    glBindBuffer(GL_SHADER_STORAGE_BUFFER, self->name);
     glBufferData(GL_SHADER_STORAGE_BUFFER, (GLsizeiptr)size, NULL, GL_DYNAMIC_COPY);
     glClearBufferData(GL_SHADER_STORAGE_BUFFER, GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, NULL);
 }
@@ -50,18 +60,22 @@ static shader_recipe run_recipe(const char *file, const tile *part)
 static bool prepare(technique *base, const program *loaded, const tile *part, srcnn_error *error)
 {
     compute *self = (compute *)base;
-    const compute_program *layers = (const compute_program *)loaded;
-    plane_layout plane = layers->runner->lay_out(part);
-    reserve(self, SOURCE, staged_bytes(&part->source));
-    reserve(self, WORKING, plane.bytes[0]);
-    reserve(self, OTHER_WORKING, plane.bytes[1]);
-    reserve(self, RESULT, staged_bytes(&part->result));
+    const compute_program *steps = (const compute_program *)loaded;
+    storage *working =
+        grow_list(&self->working, steps->order.buffer_count * sizeof(storage), error);
+    if (!working)
+        return false;
+    plane_size plane = steps->runner->plane_for(part);
+    for (int i = 0; i < steps->order.buffer_count; i++)
+        reserve(&working[i], steps->runner->buffer_bytes(steps, plane, i));
+    reserve(&self->source, staged_bytes(&part->source));
+    reserve(&self->result, staged_bytes(&part->result));
 
-    shader_recipe luma = run_recipe("luma.comp", part);
+    shader_recipe input = run_recipe("input.comp", part);
     shader_recipe finish = run_recipe("finish.comp", part);
     recipe_define(&finish, "RESULT_BITS", 8 * (int)sample_bytes(part->result.sample));
-    recipe_append(&finish, "%s", layers->finish.constants);
-    return shader_get(base->shaders, &luma, &self->luma_shader, error) &&
+    recipe_append(&finish, "%s", steps->finish.constants);
+    return shader_get(base->shaders, &input, &self->input_shader, error) &&
            shader_get(base->shaders, &finish, &self->finish_shader, error);
 }
 
@@ -74,12 +88,12 @@ static void copy_buffer(GLuint from, GLuint to, size_t size)
 
 static void upload(technique *base, const tile *part, GLuint staged)
 {
-    copy_buffer(staged, ((compute *)base)->buffers[SOURCE], staged_bytes(&part->source));
+    copy_buffer(staged, ((compute *)base)->source.name, staged_bytes(&part->source));
 }
 
 static void download(technique *base, const tile *part, GLuint staged)
 {
-    copy_buffer(((compute *)base)->buffers[RESULT], staged, staged_bytes(&part->result));
+    copy_buffer(((compute *)base)->result.name, staged, staged_bytes(&part->result));
 }
 
 static void use_shader(GLuint shader, const tile *part)
@@ -97,27 +111,35 @@ static void dispatch_pixels(int width, int height)
 static void draw(technique *base, const program *loaded, const tile *part)
 {
     const compute *self = (const compute *)base;
-    const compute_program *layers = (const compute_program *)loaded;
-    plane_layout plane = layers->runner->lay_out(part);
+    const compute_program *steps = (const compute_program *)loaded;
+    const storage *working = (const storage *)self->working.data;
+    plane_size plane = steps->runner->plane_for(part);
+    rect input = tile_area(part, part->network->reach);
 
-    bind_storage(BIND_SOURCE, self->buffers[SOURCE]);
-    use_shader(self->luma_shader, part);
-    set_pair(self->luma_shader, "origin", part->input.x, part->input.y);
-    set_pair(self->luma_shader, "plane_size", plane.width, plane.height);
-    bind_storage(BIND_OUTPUT, self->buffers[WORKING]);
+    bind_storage(BIND_SOURCE, self->source.name);
+    use_shader(self->input_shader, part);
+    set_pair(self->input_shader, "origin", input.x, input.y);
+    set_pair(self->input_shader, "plane_size", plane.width, plane.height);
+    bind_storage(BIND_OUTPUT, working[0].name);
     dispatch_pixels(plane.width, plane.height);
 
-    GLuint outputs = layers->runner->run(layers, part, &self->buffers[WORKING]);
+    GLuint outputs = steps->runner->run(steps, part, working);
 
     use_shader(self->finish_shader, part);
     set_pair(self->finish_shader, "origin", part->output.x, part->output.y);
     set_pair(self->finish_shader, "plane_size", plane.width, plane.height);
     set_int(self->finish_shader, "width", part->output.width);
     set_int(self->finish_shader, "pitch", staged_pitch(&part->result));
-    glUniform1f(glGetUniformLocation(self->finish_shader, "bias"), layers->finish_bias);
+    glUniform1f(glGetUniformLocation(self->finish_shader, "bias"), steps->finish_bias);
     bind_storage(BIND_INPUT, outputs);
-    bind_storage(BIND_OUTPUT, self->buffers[RESULT]);
+    bind_storage(BIND_OUTPUT, self->result.name);
     dispatch_pixels(part->output.width, part->output.height);
+}
+
+static void destroy(technique *base)
+{
+    buffer_free(&((compute *)base)->working);
+    free(base);
 }
 
 technique *compute_create(const gl_context *context, shader_cache *shaders, srcnn_error *error)
@@ -125,7 +147,14 @@ technique *compute_create(const gl_context *context, shader_cache *shaders, srcn
     compute *self = allocate(1, sizeof *self, error);
     if (!self)
         return NULL;
-    self->base = (technique){load, unload, prepare, upload, draw, download, context, shaders};
-    glGenBuffers(BUFFER_COUNT, self->buffers);
+    self->base = (technique){.load = load,
+                             .unload = unload,
+                             .prepare = prepare,
+                             .upload = upload,
+                             .draw = draw,
+                             .download = download,
+                             .destroy = destroy,
+                             .context = context,
+                             .shaders = shaders};
     return &self->base;
 }

@@ -1,38 +1,51 @@
-/* The compute technique's ways of running a network's layers, from a plane of luma to outputs
- * that finish.comp can read. */
+/* The compute technique's ways of running a network's steps, from its input to outputs that
+ * finish.comp can read. */
 #pragma once
 
 #include "engine/gl/technique.h"
 
 /* The storage buffers' binding points, as the shaders number them. */
-enum { BIND_SOURCE, BIND_INPUT, BIND_OUTPUT, BIND_WEIGHTS };
+enum { BIND_SOURCE, BIND_INPUT, BIND_OUTPUT, BIND_WEIGHTS, BIND_SECOND_INPUT };
 
-typedef struct layer_runner layer_runner;
+/* A storage buffer that only ever grows. Starts as all zeros. */
+typedef struct storage {
+    GLuint name;
+    size_t capacity;
+} storage;
+
+typedef struct compute_kernel {
+    GLuint shader, weights;
+} compute_kernel;
+
+typedef struct step_runner step_runner;
 
 typedef struct compute_program {
     program base;
-    const layer_runner *runner;
-    GLuint shaders[MAX_LAYERS], weights[MAX_LAYERS];
-    shader_recipe finish; /* the constants that tell finish.comp how the outputs lie */
+    schedule order;
+    const step_runner *runner;
+    compute_kernel *kernels; /* room for one for each step */
+    shader_recipe finish;    /* the constants that tell finish.comp how the outputs lie */
     float finish_bias;
 } compute_program;
 
-typedef struct plane_layout {
-    int width, height; /* of the luma plane: the tile's input, or more */
-    size_t bytes[2];   /* of the two working buffers; luma is in the first */
-} plane_layout;
+/* Of each map of the input: the tile with its margin, or more. */
+typedef struct plane_size {
+    int width, height;
+} plane_size;
 
-struct layer_runner {
+/* There is a working buffer for each of the schedule's, and the input is in the first. */
+struct step_runner {
     bool (*load)(compute_program *self, const technique *owner, const network *net,
                  srcnn_error *error);
-    plane_layout (*lay_out)(const tile *part);
-    /* Returns the one of the two working buffers that then holds the outputs. */
-    GLuint (*run)(const compute_program *self, const tile *part, const GLuint working[2]);
+    plane_size (*plane_for)(const tile *part);
+    size_t (*buffer_bytes)(const compute_program *self, plane_size plane, int index);
+    /* Returns the buffer that then holds the outputs. */
+    GLuint (*run)(const compute_program *self, const tile *part, const storage *working);
 };
 
-extern const layer_runner fused_srcnn915, layer_by_layer;
+extern const step_runner fused_srcnn915, step_by_step;
 
-/* Whether the fused kernel suits the network. */
+/* Whether the fused kernel computes just what the network does. */
 bool is_srcnn915(const network *net);
 
 static inline GLuint storage_with(const void *bytes, size_t size)

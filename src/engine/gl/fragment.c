@@ -3,15 +3,13 @@
 #include "engine/gl/staging.h"
 #include "engine/gl/technique.h"
 
-#include <string.h>
-
-enum { MAX_PLANES = MAX_CHANNELS / 4 };
+#include <stdlib.h>
 
 typedef struct fragment_program {
     program base;
+    schedule order;
+    buffer passes;
     GLuint weights;
-    size_t pass_count;
-    pass passes[];
 } fragment_program;
 
 typedef struct map_texture {
@@ -22,8 +20,8 @@ typedef struct map_texture {
 typedef struct fragment {
     technique base;
     GLuint source, result;
-    GLuint luma_shader, finish_shader;
-    map_texture luma, maps[2][MAX_PLANES];
+    GLuint input_shader, finish_shader;
+    buffer maps; /* of map_texture, by their numbers */
 } fragment;
 
 typedef struct texel_format {
@@ -42,37 +40,60 @@ static GLenum components_of(const srcnn_image *image)
     return image->channels == 1 ? GL_RED : GL_RGB;
 }
 
-static tile_limits limits_for(const network *net, const gl_context *context)
+static tile_limits limits_for(const network *net, const schedule *order, const gl_context *context)
 {
-    int side = network_widest(net) <= 64 ? 512 : 256; /* keeps the maps near 150 MB */
-    int largest = context->texture_size - 2 * (network_reach(net) + net->scale);
+    const size_t most_bytes = 160000000;
+    int side = 512;
+    while (sizeof(float) * schedule_channels(order) * side * side > most_bytes)
+        side /= 2;
+    int largest = context->texture_size - 2 * (net->reach + net->scale);
     side = min_int(side * network_cell(net), min_int(largest, 2048));
     return (tile_limits){side, side, .wanted_count = 1};
 }
 
 static bool load(technique *self, const network *net, program **loaded, srcnn_error *error)
 {
-    buffer passes = {0}, weights = {0};
-    fragment_program *made = NULL;
-    if (passes_make(net, self->context, self->shaders, &passes, &weights, error))
-        made = allocate(1, sizeof *made + passes.size, error);
-    if (made) {
-        *loaded = &made->base;
-        made->base.limits = limits_for(net, self->context);
-        made->pass_count = passes.size / sizeof(pass);
-        memcpy(made->passes, passes.data, passes.size);
+    fragment_program *made = allocate(1, sizeof *made, error);
+    if (!made)
+        return false;
+    *loaded = &made->base;
+    buffer weights = {0};
+    bool done =
+        schedule_make(&made->order, net, pass_rewrites, error) &&
+        passes_make(&made->order, self->context, self->shaders, &made->passes, &weights, error);
+    if (done) {
+        made->base.limits = limits_for(net, &made->order, self->context);
         glGenBuffers(1, &made->weights);
         glBindBuffer(GL_UNIFORM_BUFFER, made->weights);
         glBufferData(GL_UNIFORM_BUFFER, (GLsizeiptr)weights.size, weights.data, GL_STATIC_DRAW);
     }
-    buffer_free(&passes);
     buffer_free(&weights);
-    return made != NULL;
+    return done;
 }
 
-static void unload(program *loaded)
+static void unload(program *loaded, bool has_context)
 {
-    glDeleteBuffers(1, &((fragment_program *)loaded)->weights);
+    fragment_program *self = (fragment_program *)loaded;
+    if (has_context)
+        glDeleteBuffers(1, &self->weights);
+    buffer_free(&self->passes);
+    schedule_free(&self->order);
+    free(self);
+}
+
+static const pass *first_pass(const fragment_program *steps)
+{
+    return (const pass *)steps->passes.data;
+}
+
+static const pass *end_of_passes(const fragment_program *steps)
+{
+    return first_pass(steps) + steps->passes.size / sizeof(pass);
+}
+
+static map_texture *map_at(const fragment *self, int number)
+{
+    return (map_texture *)self->maps.data + number;
 }
 
 static void bind_texture(int unit, GLuint texture)
@@ -91,18 +112,22 @@ static void shape_texture(GLuint *texture, GLint format, int width, int height)
     glTexImage2D(GL_TEXTURE_2D, 0, format, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
 }
 
-static void reserve_map(map_texture *map, GLint format, rect area)
+static void reserve_maps(const fragment *self, span numbers, rect area)
 {
-    if (map->width < area.width || map->height < area.height) {
-        map->width = max_int(map->width, area.width);
-        map->height = max_int(map->height, area.height);
-        shape_texture(&map->name, format, map->width, map->height);
+    for (int i = numbers.first; i < numbers.first + numbers.count; i++) {
+        map_texture *map = map_at(self, i);
+        if (map->width < area.width || map->height < area.height) {
+            map->width = max_int(map->width, area.width);
+            map->height = max_int(map->height, area.height);
+            shape_texture(&map->name, i == LUMA_MAP ? GL_R32F : GL_RGBA32F, map->width,
+                          map->height);
+        }
     }
 }
 
 static bool prepare(technique *base, const program *loaded, const tile *part, srcnn_error *error)
 {
-    const fragment_program *layers = (const fragment_program *)loaded;
+    const fragment_program *steps = (const fragment_program *)loaded;
     fragment *self = (fragment *)base;
     const network *net = part->network;
     const srcnn_image *source = &part->source, *result = &part->result;
@@ -110,15 +135,16 @@ static bool prepare(technique *base, const program *loaded, const tile *part, sr
     shape_texture(&self->source, source->channels == 1 ? format->grey : format->rgb, source->width,
                   source->height);
     shape_texture(&self->result, formats[result->sample].target, result->width, result->height);
-    reserve_map(&self->luma, GL_R32F, part->input);
-    for (const pass *step = layers->passes; step < layers->passes + layers->pass_count; step++)
-        for (int i = 0; i < step->targets.count; i++)
-            reserve_map(&self->maps[(step->turn + 1) % 2][step->targets.first + i], GL_RGBA32F,
-                        part->input);
+    if (!grow_list(&self->maps, map_count(&steps->order) * sizeof(map_texture), error))
+        return false;
+    rect largest = tile_area(part, net->reach);
+    reserve_maps(self, (span){first_map(&steps->order, steps->order.steps), 1}, largest);
+    for (const pass *next = first_pass(steps); next < end_of_passes(steps); next++)
+        reserve_maps(self, next->targets, largest);
 
-    shader_recipe luma = picture_recipe("luma.frag", net, source);
+    shader_recipe input = picture_recipe("input.frag", net, source);
     shader_recipe finish = picture_recipe("finish.frag", net, source);
-    return shader_get(base->shaders, &luma, &self->luma_shader, error) &&
+    return shader_get(base->shaders, &input, &self->input_shader, error) &&
            shader_get(base->shaders, &finish, &self->finish_shader, error);
 }
 
@@ -156,31 +182,36 @@ static void use_picture_shader(const fragment *self, GLuint shader, const tile *
     set_pair(shader, "origin", area.x, area.y);
 }
 
-static void draw_pass(const fragment *self, const pass *step, GLuint weights, const tile *part)
+static void draw_pass(const fragment *self, const fragment_program *steps, const pass *next,
+                      const tile *part)
 {
-    glUseProgram(step->shader);
-    glBindBufferRange(GL_UNIFORM_BUFFER, 0, weights, (GLintptr)step->offset,
-                      (GLsizeiptr)step->size);
-    for (int i = 0; i < step->inputs.count; i++)
-        bind_texture(i, step->turn == 0 ? self->luma.name
-                                        : self->maps[step->turn % 2][step->inputs.first + i].name);
-    if (step->inputs.first > 0)
-        glEnable(GL_BLEND);
-    rect area = tile_layer_output(part, step->layer);
-    draw_into(self, &self->maps[(step->turn + 1) % 2][step->targets.first], step->targets.count,
-              area.width, area.height);
-    glDisable(GL_BLEND);
+    use_step_shader(next->shader, &steps->order, next->work, &next->ending, part);
+    glBindBufferRange(GL_UNIFORM_BUFFER, 0, steps->weights, (GLintptr)next->offset,
+                      (GLsizeiptr)next->size);
+    for (int i = 0; i < next->inputs.count; i++)
+        bind_texture(i, map_at(self, next->inputs.first + i)->name);
+    for (int i = 0; i < next->others.count; i++)
+        bind_texture(next->inputs.count + i, map_at(self, next->others.first + i)->name);
+    rect area = tile_area(part, next->work->margin);
+    draw_into(self, map_at(self, next->targets.first), next->targets.count, area.width,
+              area.height);
     glFlush(); /* a submission apiece, for the watchdog */
 }
 
+/* See shaders/finish.frag. */
 static void draw_result(const fragment *self, const map_texture *outputs, const tile *part)
 {
-    int cell = network_cell(part->network);
+    int cell = network_cell(part->network), colours = network_colours(part->network);
     use_picture_shader(self, self->finish_shader, part, part->output);
-    set_int(self->finish_shader, "map", 1);
-    for (int plane = 0; plane < planes_of(cell * cell); plane++) {
-        bind_texture(1, outputs[plane].name);
-        set_int(self->finish_shader, "map_index", plane);
+    set_units(self->finish_shader, "maps", (span){1, colours});
+    for (int first = 0, end = 0; first < cell * cell; first = end) {
+        end = cell * cell;
+        for (int colour = 0; colour < colours; colour++) {
+            int channel = output_channel(cell, colour, 0, 0) + first;
+            bind_texture(1 + colour, outputs[channel / 4].name);
+            end = min_int(end, first + 4 - channel % 4);
+        }
+        set_pair(self->finish_shader, "run", first, end);
         draw_into(self, &(map_texture){.name = self->result}, 1, part->output.width,
                   part->output.height);
     }
@@ -189,12 +220,14 @@ static void draw_result(const fragment *self, const map_texture *outputs, const 
 static void draw(technique *base, const program *loaded, const tile *part)
 {
     const fragment *self = (const fragment *)base;
-    const fragment_program *layers = (const fragment_program *)loaded;
-    use_picture_shader(self, self->luma_shader, part, part->input);
-    draw_into(self, &self->luma, 1, part->input.width, part->input.height);
-    for (size_t i = 0; i < layers->pass_count; i++)
-        draw_pass(self, &layers->passes[i], layers->weights, part);
-    draw_result(self, self->maps[(layers->passes[layers->pass_count - 1].turn + 1) % 2], part);
+    const fragment_program *steps = (const fragment_program *)loaded;
+    const schedule *order = &steps->order;
+    rect input = tile_area(part, part->network->reach);
+    use_picture_shader(self, self->input_shader, part, input);
+    draw_into(self, map_at(self, first_map(order, order->steps)), 1, input.width, input.height);
+    for (const pass *next = first_pass(steps); next < end_of_passes(steps); next++)
+        draw_pass(self, steps, next, part);
+    draw_result(self, map_at(self, first_map(order, schedule_output(order))), part);
 }
 
 static void download(technique *base, const tile *part, GLuint staged)
@@ -208,18 +241,31 @@ static void download(technique *base, const tile *part, GLuint staged)
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
 }
 
+static void destroy(technique *base)
+{
+    buffer_free(&((fragment *)base)->maps);
+    free(base);
+}
+
 technique *fragment_create(const gl_context *context, shader_cache *shaders, srcnn_error *error)
 {
     fragment *self = allocate(1, sizeof *self, error);
     if (!self)
         return NULL;
-    self->base = (technique){load, unload, prepare, upload, draw, download, context, shaders};
+    self->base = (technique){.load = load,
+                             .unload = unload,
+                             .prepare = prepare,
+                             .upload = upload,
+                             .draw = draw,
+                             .download = download,
+                             .destroy = destroy,
+                             .context = context,
+                             .shaders = shaders};
     GLuint vertices, framebuffer;
     glGenVertexArrays(1, &vertices);
     glBindVertexArray(vertices);
     glGenFramebuffers(1, &framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-    glBlendFunc(GL_ONE, GL_ONE);
     glDisable(GL_DITHER);
     return &self->base;
 }

@@ -122,10 +122,8 @@ static bool load(engine *base, const network *net, program **loaded, srcnn_error
 static void unload(engine *base, program *loaded)
 {
     gl_engine *self = (gl_engine *)base;
-    if (gl_context_enter(&self->context, NULL))
-        self->method->unload(loaded);
+    self->method->unload(loaded, gl_context_enter(&self->context, NULL));
     gl_context_leave(&self->context);
-    free(loaded);
 }
 
 static void close_engine(engine *base)
@@ -133,7 +131,8 @@ static void close_engine(engine *base)
     gl_engine *self = (gl_engine *)base;
     gl_context_close(&self->context);
     shader_cache_free(&self->shaders);
-    free(self->method);
+    if (self->method)
+        self->method->destroy(self->method);
     free(self);
 }
 
@@ -149,8 +148,10 @@ static bool start(gl_engine *self, const srcnn_options *options, srcnn_error *er
         self->slots[i] = (slot){.source.way = TO_GPU, .result.way = FROM_GPU};
         glGenQueries(STAMP_COUNT, self->slots[i].stamps);
     }
-    self->method =
-        (compute ? compute_create : fragment_create)(&self->context, &self->shaders, error);
+    if (compute)
+        self->method = compute_create(&self->context, &self->shaders, error);
+    else
+        self->method = fragment_create(&self->context, &self->shaders, error);
     return self->method && gl_check(&self->context, "starting", error);
 }
 

@@ -31,19 +31,9 @@ void recipe_define(shader_recipe *recipe, const char *name, int value)
     recipe_append(recipe, "#define %s %d\n", name, value);
 }
 
-shader_recipe picture_recipe(const char *file, const network *net, const srcnn_image *source)
-{
-    shader_recipe recipe = {.file = file, .uses_picture = true};
-    recipe_define(&recipe, "CHANNELS", source->channels);
-    recipe_define(&recipe, "SCALE", net->scale);
-    recipe_define(&recipe, "CELL", network_cell(net));
-    recipe_define(&recipe, "YIELDS_LUMA", net->yields_luma);
-    return recipe;
-}
-
 static const char *file_text(const char *name)
 {
-    return embedded_find(embedded_shaders, name)->bytes;
+    return name ? embedded_find(embedded_shaders, name)->bytes : "";
 }
 
 static bool fail_with_log(const char *file, const char *stage, char *log, srcnn_error *error)
@@ -57,18 +47,17 @@ enum { SOURCE_PARTS = 6 };
 
 static const shader_recipe cover = {.file = "cover.vert"};
 
-static bool is_compute(const shader_recipe *recipe)
+bool is_compute_shader(const char *file)
 {
-    return strstr(recipe->file, ".comp") != NULL;
+    return strstr(file, ".comp") != NULL;
 }
 
 static void list_source(const shader_recipe *recipe, const char *parts[SOURCE_PARTS])
 {
-    const char *enlarge = is_compute(recipe) ? "enlarge_run.glsl" : "enlarge_pixel.glsl";
-    *parts++ = is_compute(recipe) ? "#version 430\n" : "#version 330\n";
+    *parts++ = is_compute_shader(recipe->file) ? "#version 430\n" : "#version 330\n";
     *parts++ = recipe->constants;
-    *parts++ = recipe->uses_picture ? file_text("picture.glsl") : "";
-    *parts++ = recipe->uses_picture ? file_text(enlarge) : "";
+    *parts++ = file_text(recipe->preludes[0]);
+    *parts++ = file_text(recipe->preludes[1]);
     *parts++ = "#line 1\n";
     *parts = file_text(recipe->file);
 }
@@ -100,9 +89,10 @@ static bool attach(GLuint linked, GLenum kind, const shader_recipe *recipe, srcn
 
 static bool build(GLuint shader, const shader_recipe *recipe, srcnn_error *error)
 {
-    bool compiled = is_compute(recipe) ? attach(shader, GL_COMPUTE_SHADER, recipe, error)
-                                       : attach(shader, GL_VERTEX_SHADER, &cover, error) &&
-                                             attach(shader, GL_FRAGMENT_SHADER, recipe, error);
+    bool compiled = is_compute_shader(recipe->file)
+                        ? attach(shader, GL_COMPUTE_SHADER, recipe, error)
+                        : attach(shader, GL_VERTEX_SHADER, &cover, error) &&
+                              attach(shader, GL_FRAGMENT_SHADER, recipe, error);
     if (!compiled)
         return false;
     glLinkProgram(shader);

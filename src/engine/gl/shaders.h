@@ -1,20 +1,19 @@
 /* Programs made from the files in shaders/, each built once for each set of constants. */
 #pragma once
 
+#include "base/memory.h"
 #include "engine/gl/context.h"
-#include "engine/plan.h"
 
 typedef struct shader_recipe {
-    const char *file;  /* a .frag or a .comp */
-    bool uses_picture; /* picture.glsl and a way to enlarge go before it */
-    char constants[768];
+    const char *file;        /* a .frag or a .comp */
+    const char *preludes[2]; /* files that go before it; may be NULL */
+    char constants[1024];
 } shader_recipe;
 
 PRINTF_LIKE(2) void recipe_append(shader_recipe *recipe, const char *format, ...);
 void recipe_define(shader_recipe *recipe, const char *name, int value);
 
-/* For a shader that begins or finishes tiles of this network and kind of source. */
-shader_recipe picture_recipe(const char *file, const network *net, const srcnn_image *source);
+bool is_compute_shader(const char *file);
 
 typedef struct shader_cache {
     buffer entries;

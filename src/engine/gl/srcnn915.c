@@ -13,6 +13,8 @@ enum {
     LAST_LOSS = 4,
 };
 
+enum { LUMA_BUFFER, PATCH_BUFFER };
+
 typedef struct packed_weights {
     struct {
         float filter[80], into_maps[MAPS];
@@ -25,19 +27,21 @@ typedef struct packed_weights {
 
 bool is_srcnn915(const network *net)
 {
-    const layer *layers = net->layers;
-    return net->reads_enlarged && net->layer_count == 3 && layers[0].kernel == 9 &&
-           layers[0].outputs == FEATURES && layers[1].kernel == 1 && layers[1].outputs == MAPS &&
-           layers[2].kernel == 5;
+    const node *layers = &net->nodes[1];
+    return net->node_count == 4 && network_is_chain(net) && network_colours(net) == 1 &&
+           net->reads_enlarged && !net->zero_border && layers[0].kernel == 9 &&
+           layers[0].outputs == FEATURES && is_relu(&layers[0].ending) && layers[1].kernel == 1 &&
+           layers[1].outputs == MAPS && is_relu(&layers[1].ending) && layers[2].kernel == 5 &&
+           is_linear(&layers[2].ending);
 }
 
-static void pack(packed_weights *packed, const layer layers[3])
+static void pack(packed_weights *packed, const node layers[3])
 {
     for (size_t feature = 0; feature < FEATURES; feature++) {
         const float *filter = &layers[0].weights[feature * 81];
         memcpy(packed->features[feature].filter, filter, sizeof packed->features[0].filter);
         packed->leftovers[feature].last_tap = filter[80];
-        packed->leftovers[feature].bias = layers[0].biases[feature];
+        packed->leftovers[feature].bias = layers[0].constants[feature];
         for (size_t map = 0; map < MAPS; map++)
             packed->features[feature].into_maps[map] = layers[1].weights[map * FEATURES + feature];
     }
@@ -45,7 +49,7 @@ static void pack(packed_weights *packed, const layer layers[3])
         const float *filter = &layers[2].weights[map * 25];
         memcpy(packed->map_filters[map], filter, sizeof packed->map_filters[0]);
         packed->leftovers[FEATURES + map].last_tap = filter[24];
-        packed->leftovers[FEATURES + map].bias = layers[1].biases[map];
+        packed->leftovers[FEATURES + map].bias = layers[1].constants[map];
     }
 }
 
@@ -53,41 +57,49 @@ static bool load(compute_program *self, const technique *owner, const network *n
                  srcnn_error *error)
 {
     packed_weights packed;
-    pack(&packed, net->layers);
-    self->weights[0] = storage_with(&packed, sizeof packed);
+    pack(&packed, &net->nodes[1]);
+    self->kernels[0].weights = storage_with(&packed, sizeof packed);
 
     /* Whole groups. So few rows keep a laptop's GPU well inside its watchdog's time, and cut a band
      * in at least two, so that transfers overlap kernels. */
     int rows = owner->context->storage_block_size >= 1 << 27 ? 18 : 6;
     self->base.limits = (tile_limits){128 * SIDE - LAST_LOSS, rows * SIDE - LAST_LOSS, 1};
-    self->finish_bias = net->layers[2].biases[0];
+    self->finish_bias = network_output(net)->constants[0];
     recipe_define(&self->finish, "GROUP", GROUP);
 
     shader_recipe recipe = {.file = "srcnn915.comp"};
     recipe_define(&recipe, "GROUP", GROUP);
-    return shader_get(owner->shaders, &recipe, &self->shaders[0], error);
+    return shader_get(owner->shaders, &recipe, &self->kernels[0].shader, error);
 }
 
-static plane_layout lay_out(const tile *part)
+static plane_size plane_for(const tile *part)
 {
-    rect maps = tile_layer_output(part, 0);
-    int across = divide_up(maps.width, SIDE), down = divide_up(maps.height, SIDE);
-    plane_layout layout = {.width = across * SIDE + FIRST_LOSS, .height = down * SIDE + FIRST_LOSS};
-    layout.bytes[0] = sizeof(float) * layout.width * layout.height;
-    layout.bytes[1] = sizeof(float) * across * down * (SIDE + LAST_LOSS) * (SIDE + LAST_LOSS);
-    return layout;
+    rect maps = tile_area(part, LAST_LOSS / 2);
+    return (plane_size){round_up(maps.width, SIDE) + FIRST_LOSS,
+                        round_up(maps.height, SIDE) + FIRST_LOSS};
 }
 
-static GLuint run(const compute_program *self, const tile *part, const GLuint working[2])
+static size_t buffer_bytes(const compute_program *self, plane_size plane, int index)
 {
-    plane_layout plane = lay_out(part);
-    glUseProgram(self->shaders[0]);
-    set_pair(self->shaders[0], "plane_size", plane.width, plane.height);
-    bind_storage(BIND_INPUT, working[0]);
-    bind_storage(BIND_OUTPUT, working[1]);
-    bind_storage(BIND_WEIGHTS, self->weights[0]);
+    (void)self;
+    if (index == LUMA_BUFFER)
+        return sizeof(float) * plane.width * plane.height;
+    size_t patches = (size_t)(plane.width / SIDE) * (plane.height / SIDE);
+    return index == PATCH_BUFFER ? sizeof(float) * patches * (SIDE + LAST_LOSS) * (SIDE + LAST_LOSS)
+                                 : 0;
+}
+
+static GLuint run(const compute_program *self, const tile *part, const storage *working)
+{
+    plane_size plane = plane_for(part);
+    glUseProgram(self->kernels[0].shader);
+    set_pair(self->kernels[0].shader, "plane_size", plane.width, plane.height);
+    bind_storage(BIND_INPUT, working[LUMA_BUFFER].name);
+    bind_storage(BIND_OUTPUT, working[PATCH_BUFFER].name);
+    bind_storage(BIND_WEIGHTS, self->kernels[0].weights);
     dispatch(plane.width / SIDE, plane.height / SIDE, 1);
-    return working[1];
+    return working[PATCH_BUFFER].name;
 }
 
-const layer_runner fused_srcnn915 = {load, lay_out, run};
+const step_runner fused_srcnn915 = {
+    .load = load, .plane_for = plane_for, .buffer_bytes = buffer_bytes, .run = run};

@@ -1,26 +1,26 @@
-/* Weights as the convolution shaders read them. A plane is four channels. */
+/* Weights as the steps' shaders read them. A quartet is four channels. */
 #pragma once
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "engine/schedule.h"
 #include "image/resample.h"
-#include "model/network.h"
 
-static inline int planes_of(int channels)
+static inline int quartets_of(int channels)
 {
     return divide_up(channels, 4);
 }
 
-/* Some of a layer's input planes into some of its output planes, which may overhang. */
-typedef struct layer_block {
-    const layer *conv;
-    bool scalar_inputs; /* an input plane is one channel, not four */
-    bool paired;        /* its rows are the lines of pair_weight() */
+/* Some of a step's inputs into some of its quartets of outputs. Both may overhang. */
+typedef struct weight_block {
+    const step *work;
+    int components; /* the channels that count as one input */
     span inputs, targets;
-} layer_block;
+} weight_block;
 
-size_t layer_block_bytes(const layer_block *block);
+size_t weight_block_bytes(const weight_block *block);
 
-/* Appends vec4s: a bias for each target (zero unless the block has the first input), then the
- * weights by input plane, row, column, component and target. */
-bool layer_block_pack(const layer_block *block, buffer *packed, srcnn_error *error);
+/* Appends vec4s: each target's constants (zero unless the block has the first input), each
+ * target's slopes, and then any weights, by input, row, column, component and target. Under
+ * Winograd the rows are the lines of pair_weight(). */
+bool weight_block_pack(const weight_block *block, buffer *packed, srcnn_error *error);

@@ -1,0 +1,30 @@
+// What every step does with its results: see `ending` in node.h, and `zeroed` in schedule.h.
+precision highp float;
+precision highp int;
+
+uniform vec2 bounds;
+uniform ivec4 inside; // left, top, right and bottom
+
+vec4 sigmoid(vec4 x) { return 1.0 / (1.0 + exp(-max(x, -60.0))); }
+
+vec4 ended(vec4 x, vec4 slopes)
+{
+#if SLOPED
+    x = max(x, 0.0) + slopes * min(x, 0.0);
+#endif
+    x = clamp(x, bounds.x, bounds.y);
+#if CURVE == SIGMOID
+    return sigmoid(x);
+#elif CURVE == SILU
+    return x * sigmoid(x);
+#elif CURVE == TANH // the built-in one overflows on some drivers
+    return 2.0 * sigmoid(2.0 * x) - 1.0;
+#else
+    return x;
+#endif
+}
+
+bool is_zeroed(ivec2 at)
+{
+    return ZEROED == 1 && (any(lessThan(at, inside.xy)) || any(greaterThanEqual(at, inside.zw)));
+}

@@ -1,0 +1,101 @@
+#include "engine/cpu/packing.h"
+
+#include "base/memory.h"
+#include "engine/winograd.h"
+
+#include <stdlib.h>
+
+call *add_call(packed_step *self, int tap_count, srcnn_error *error)
+{
+    call *added = &self->calls[self->call_count++];
+    added->tap_count = tap_count;
+    added->taps = allocate((size_t)tap_count, sizeof(tap), error);
+    added->weights =
+        allocate((size_t)padded_channels(self) * (1 + tap_count), sizeof(float), error);
+    return added->taps && added->weights ? added : NULL;
+}
+
+static bool pack_direct(packed_step *self, const node *conv, srcnn_error *error)
+{
+    int k = conv->kernel;
+    call *packed = add_call(self, conv->inputs * k * k, error);
+    if (!packed)
+        return false;
+    for (int i = 0; i < packed->tap_count; i++)
+        packed->taps[i] = (tap){.channel = i / (k * k), .y = i / k % k, .x = i % k};
+    for (int output = 0; output < conv->outputs; output++) {
+        *packed_weight(packed, output, BIAS) = conv->constants[output];
+        for (int i = 0; i < packed->tap_count; i++)
+            *packed_weight(packed, output, i) = conv->weights[output * packed->tap_count + i];
+    }
+    return true;
+}
+
+static bool pack_winograd(packed_step *self, const node *conv, srcnn_error *error)
+{
+    for (int line = 0; line < PAIR_LINES * PAIR_LINES; line++) {
+        int down = line / PAIR_LINES, across = line % PAIR_LINES;
+        call *packed = add_call(self, conv->inputs, error);
+        if (!packed)
+            return false;
+        for (int output = 0; output < conv->outputs; output++) {
+            *packed_weight(packed, output, BIAS) =
+                down == PAIR_BIAS_LINE && across == PAIR_BIAS_LINE ? conv->constants[output] : 0;
+            for (int i = 0; i < packed->tap_count; i++)
+                *packed_weight(packed, output, i) = square_weight(conv, output, i, down, across);
+        }
+    }
+    return true;
+}
+
+static bool pack_gather(packed_step *self, const node *conv, srcnn_error *error)
+{
+    int k = conv->kernel;
+    call *packed = add_call(self, k * k, error);
+    if (!packed)
+        return false;
+    *packed_weight(packed, 0, BIAS) = conv->constants[0];
+    for (int i = 0; i < k * k; i++) {
+        packed->taps[i] = (tap){.channel = i, .y = i / k, .x = i % k};
+        *packed_weight(packed, 0, i) = 1;
+    }
+    return true;
+}
+
+static bool pack_step(packed_step *self, srcnn_error *error)
+{
+    const node *work = &self->step.node;
+    if (work->op != CONVOLVE)
+        return true;
+    if (self->step.method == WINOGRAD)
+        return pack_winograd(self, work, error);
+    if (self->step.method == GATHER)
+        return pack_gather(self, work, error);
+    return pack_direct(self, work, error);
+}
+
+bool network_pack(packed_network *self, const schedule *order, int cell, srcnn_error *error)
+{
+    *self = (packed_network){.cell = cell, .phases = 1};
+    self->steps = allocate((size_t)order->count, sizeof(packed_step), error);
+    if (!self->steps)
+        return false;
+    self->count = order->count;
+    for (int i = 0; i < self->count; i++) {
+        self->steps[i].step = order->steps[i];
+        if (!pack_step(&self->steps[i], error))
+            return false;
+    }
+    return true;
+}
+
+void packed_network_free(packed_network *self)
+{
+    for (int i = 0; i < self->count; i++) {
+        for (int j = 0; j < self->steps[i].call_count; j++) {
+            free(self->steps[i].calls[j].taps);
+            free(self->steps[i].calls[j].weights);
+        }
+    }
+    free(self->steps);
+}

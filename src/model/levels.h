@@ -1,0 +1,7 @@
+/* Changes of a network's levels. They are linear, so its outer convolutions can absorb them. */
+#pragma once
+
+#include "model/network.h"
+
+/* Makes the network take and give samples Y where it took and gave `offset` + `gain` Y. */
+bool network_absorb_levels(network *self, double offset, double gain, srcnn_error *error);
