@@ -11,6 +11,7 @@ typedef struct route {
     axis across, down; /* of the result, over the source */
     int pass_count;
     const network *passes[MAX_PASSES];
+    bool keeps_grey; /* the source is RGB without any colour, which a network might give it */
 } route;
 
 /* Whether the source enlarged `zoom` times is as fine as the result, give or take rounding. */
@@ -19,10 +20,19 @@ static bool suffices(const route *self, int zoom)
     return fmin(self->across.step, self->down.step) * zoom > 1 - 1e-12;
 }
 
+static bool cleans(const srcnn_model *model)
+{
+    return model->network_count > 0 && model->networks[0].scale == 1;
+}
+
 /* A network does harm at any scale but its own. So we run the largest while more remains, then
  * the smallest that suffices, and shrink what is too large. */
 static void choose_passes(route *self, const srcnn_model *model)
 {
+    if (cleans(model)) {
+        self->passes[self->pass_count++] = &model->networks[0];
+        return;
+    }
     for (int zoom = 1; model->network_count > 0 && !suffices(self, zoom);) {
         const network *net = model->networks, *largest = net + model->network_count - 1;
         while (net < largest && !suffices(self, zoom * net->scale))
@@ -43,7 +53,7 @@ static axis zoomed(axis along, int zoom)
     return (axis){.origin = along.origin * zoom, .step = along.step * zoom, .size = along.size};
 }
 
-static stage *follow(const route *self, chain *owner, stage *last)
+static stage *enlarge(const route *self, chain *owner, stage *last)
 {
     axis across = self->across, down = self->down;
     for (int i = 0; i < self->pass_count; i++) {
@@ -54,6 +64,13 @@ static stage *follow(const route *self, chain *owner, stage *last)
     if (last && is_identity(across, last->picture.width) && is_identity(down, last->picture.height))
         return last;
     return resize_stage(owner, last, across, down);
+}
+
+static stage *follow(const route *self, chain *owner, stage *input)
+{
+    if (self->keeps_grey && input && input->picture.channels == 3)
+        return spread_grey_stage(owner, enlarge(self, owner, grey_stage(owner, input)));
+    return enlarge(self, owner, input);
 }
 
 /* Colour and alpha go through the network apart. Premultiplied colour would not do there: its
@@ -93,10 +110,13 @@ stage *route_request(chain *owner, const srcnn_request *request)
                           .step = region->height / request->height,
                           .size = request->height}};
     stage *first = source_stage(owner, source);
-    if (is_identity(way.across, source->width) && is_identity(way.down, source->height))
+    if (!cleans(request->model) && is_identity(way.across, source->width) &&
+        is_identity(way.down, source->height))
         return first;
 
     choose_passes(&way, request->model);
+    way.keeps_grey =
+        way.pass_count > 0 && network_colours(way.passes[0]) == 3 && has_no_colour(source);
     if (request->wrap) {
         int margin_x = make_room_to_wrap(&way, &way.across);
         int margin_y = make_room_to_wrap(&way, &way.down);

@@ -49,6 +49,15 @@ stage *settle_stage(chain *owner, stage *enlarged, stage *original, axis across,
 /* Without `alpha`, the result is opaque. */
 stage *join_stage(chain *owner, stage *colour, stage *alpha);
 
+/* ---- grey_stages.c ---- */
+
+/* Whether red, green and blue are equal in every pixel. */
+bool has_no_colour(const srcnn_image *image);
+
+/* From three equal channels to one, and back. */
+stage *grey_stage(chain *owner, stage *input);
+stage *spread_grey_stage(chain *owner, stage *input);
+
 /* ---- wrap_stage.c ---- */
 
 /* The source, continued as a repeating texture for a margin on every side. */

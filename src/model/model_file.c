@@ -88,15 +88,15 @@ static bool settle_unused(const safetensors *file, bool allowed, char warning[WA
 bool network_parse(network *self, const void *bytes, size_t size, char warning[WARNING_SIZE],
                    srcnn_error *error)
 {
-    enum { CHAIN };
-    static const char *const formats[] = {[CHAIN] = "srcnn/1", NULL};
+    enum { CHAIN, GRAPH };
+    static const char *const formats[] = {[CHAIN] = "srcnn/1", [GRAPH] = "srcnn/2", NULL};
     safetensors file;
     if (!safetensors_open(&file, bytes, size, error))
         return false;
     int format;
     bool parsed =
         read_choice(&file, "format", formats, &format, error) &&
-        read_chain(self, &file, error) &&
+        (format == CHAIN ? read_chain(self, &file, error) : read_graph(self, &file, error)) &&
         settle_unused(&file, format == CHAIN, warning, error);
     safetensors_close(&file);
     return parsed;
