@@ -40,7 +40,7 @@ static void paint(const srcnn_image *image)
 
 static bool prepare(trial *self, const settings *given, srcnn_error *error)
 {
-    self->model = load_model(self->model_name, error);
+    self->model = load_model(self->model_name, given->quiet, error);
     if (!self->model)
         return false;
     self->scale = given->scale ? given->scale : srcnn_model_scale(self->model);

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "cli/console.h"
+#include "cli/foreign_model.h"
 #include "cli/suggestion.h"
 #include "io/files/files.h"
 #include "io/files/os.h"
@@ -53,32 +54,37 @@ static srcnn_model *read_model_file(const char *path, srcnn_error *error)
     }
     buffer contents = {0};
     srcnn_model *model = NULL;
-    if (read_to_end(file, LARGEST_MODEL_FILE, &contents, error))
+    if (read_to_end(file, LARGEST_MODEL_FILE, &contents, error)) {
         model = srcnn_model_parse(contents.data, contents.size, error);
+        if (!model && error->status == SRCNN_ERROR_DATA)
+            advise_importing(path, &contents, error);
+    }
     buffer_free(&contents);
     fclose(file);
     return model;
 }
 
-srcnn_model *load_model(const char *name_or_path, srcnn_error *error)
+srcnn_model *load_model(const char *name_or_path, bool quiet, srcnn_error *error)
 {
     srcnn_model *model = is_builtin(name_or_path) ? srcnn_model_builtin(name_or_path, error)
                                                   : read_model_file(name_or_path, error);
     if (!model)
         error_set(error, error->status, "model %.200s: %s", name_or_path, error->message);
+    else if (srcnn_model_warning(model) && !quiet)
+        say("model %s: warning: %s", name_or_path, srcnn_model_warning(model));
     return model;
 }
 
-bool model_pair_load(model_pair *self, const char *name_or_path, denoising denoise,
+bool model_pair_load(model_pair *self, const char *name_or_path, denoising denoise, bool quiet,
                      srcnn_error *error)
 {
-    *self = (model_pair){name_or_path, denoise, .clean = load_model(name_or_path, error)};
+    *self = (model_pair){name_or_path, denoise, .clean = load_model(name_or_path, quiet, error)};
     if (!self->clean || denoise == DENOISE_OFF)
         return self->clean != NULL;
     for (const family *known = families; known < families + COUNT_OF(families); known++) {
         if (known->jpeg_name && strcmp(known->name, name_or_path) == 0) {
             self->break_even = known->break_even;
-            self->for_jpeg = load_model(known->jpeg_name, error);
+            self->for_jpeg = load_model(known->jpeg_name, quiet, error);
             return self->for_jpeg != NULL;
         }
     }

@@ -11,10 +11,10 @@ typedef struct model_pair {
 } model_pair;
 
 /* A built-in model, or else a model file. An unknown name is an ARGUMENT error. */
-srcnn_model *load_model(const char *name_or_path, srcnn_error *error);
+srcnn_model *load_model(const char *name_or_path, bool quiet, srcnn_error *error);
 
 /* Free the pair even if this fails. */
-bool model_pair_load(model_pair *self, const char *name_or_path, denoising denoise,
+bool model_pair_load(model_pair *self, const char *name_or_path, denoising denoise, bool quiet,
                      srcnn_error *error);
 void model_pair_free(model_pair *self);
 

@@ -35,13 +35,14 @@ typedef struct evaluation {
     double megapixels;
 } evaluation;
 
-static bool enter(evaluation *self, const char *name, denoising denoise, srcnn_error *error)
+static bool enter(evaluation *self, const char *name, denoising denoise, bool quiet,
+                  srcnn_error *error)
 {
     for (int i = 0; i < self->count; i++)
         if (strcmp(self->contestants[i].models.name, name) == 0)
             return true;
     model_pair *models = &self->contestants[self->count++].models;
-    if (!model_pair_load(models, name, denoise, error))
+    if (!model_pair_load(models, name, denoise, quiet, error))
         return false;
     self->scale = max_int(self->scale, srcnn_model_scale(models->clean));
     return true;
@@ -51,9 +52,9 @@ static bool enter_all(evaluation *self, const settings *given, srcnn_error *erro
 {
     if (given->scale == 1 || given->scale != floor(given->scale))
         return FAIL_USAGE(error, "eval takes a whole --scale of 2 or more, not %g", given->scale);
-    bool entered = enter(self, "bicubic", DENOISE_OFF, error);
+    bool entered = enter(self, "bicubic", DENOISE_OFF, given->quiet, error);
     for (int i = 0; entered && i < given->model_count; i++)
-        entered = enter(self, given->models[i], given->denoise, error);
+        entered = enter(self, given->models[i], given->denoise, given->quiet, error);
     if (given->scale)
         self->scale = (int)given->scale;
     return entered;

@@ -63,7 +63,7 @@ int upscale_command(settings *given)
     srcnn_error error;
     model_pair models;
     job_list list = {0};
-    bool ready = model_pair_load(&models, last_model(given), given->denoise, &error);
+    bool ready = model_pair_load(&models, last_model(given), given->denoise, given->quiet, &error);
     if (ready && given->scale == 0)
         given->scale = srcnn_model_scale(models.clean);
     ready = ready && job_list_make(&list, given, &error);

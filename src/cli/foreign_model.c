@@ -1,0 +1,85 @@
+#include "cli/foreign_model.h"
+
+#include "base/bytes.h"
+#include "base/numbers.h"
+#include "base/text.h"
+#include "io/files/paths.h"
+
+#include <string.h>
+
+typedef struct foreign_kind {
+    const char *extensions, *description;
+    const char *imported; /* the extension of the file to import, if it is not this one */
+    const char *suffix;   /* of the file to make */
+} foreign_kind;
+
+static const foreign_kind kinds[] = {
+    {.extensions = "onnx", .description = "an ONNX model", .suffix = ".safetensors"},
+    {.extensions = "pth pt", .description = "a PyTorch file", .suffix = ".safetensors"},
+    {.extensions = "param", .description = "an ncnn model", .suffix = ".safetensors"},
+    {.extensions = "bin",
+     .description = "half of an ncnn model",
+     .imported = ".param",
+     .suffix = ".safetensors"},
+    {.extensions = "safetensors", .description = "a state dict", .suffix = "-srcnn.safetensors"},
+};
+
+static bool contains(const uint8_t *bytes, size_t size, const char *text)
+{
+    for (size_t at = 0; at + strlen(text) <= size; at++)
+        if (memcmp(bytes + at, text, strlen(text)) == 0)
+            return true;
+    return false;
+}
+
+/* The size of a whole safetensors header, or 0. */
+static size_t header_size(const buffer *contents)
+{
+    if (contents->size <= 8 || contents->data[8] != '{')
+        return 0;
+    uint64_t size = load_uint(contents->data, 8, LITTLE_END);
+    return size <= contents->size - 8 ? (size_t)size : 0;
+}
+
+static const foreign_kind *kind_of(const char *path, const buffer *contents)
+{
+    size_t header = header_size(contents);
+    if (header > 0 && contains(contents->data + 8, header, "\"srcnn"))
+        return NULL;
+    for (const foreign_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++)
+        if (is_among_words(path_extension(path), kind->extensions))
+            return header > 0 || strcmp(kind->extensions, "safetensors") != 0 ? kind : NULL;
+    return NULL;
+}
+
+/* Appends a space, and the path with another ending as one word of a POSIX shell. */
+static bool append_word(buffer *line, const char *path, size_t stem_length, const char *ending)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./";
+    size_t quotes = strspn(path, plain) < stem_length;
+    bool done = buffer_append(line, " '", 1 + quotes, NULL) &&
+                (*path != '-' || buffer_append(line, "./", 2, NULL));
+    for (size_t i = 0; done && i < stem_length; i++)
+        done = path[i] == '\'' ? buffer_append(line, "'\\''", 4, NULL)
+                               : buffer_append(line, &path[i], 1, NULL);
+    return done && buffer_append(line, ending, strlen(ending), NULL) &&
+           buffer_append(line, "'", quotes, NULL);
+}
+
+void advise_importing(const char *path, const buffer *contents, srcnn_error *error)
+{
+    const foreign_kind *kind = kind_of(path, contents);
+    if (!kind)
+        return;
+    const char *dot = path_extension(path) - 1;
+    size_t stem_length = (size_t)(dot - path);
+    buffer words = {0};
+    if (append_word(&words, path, stem_length, kind->imported ? kind->imported : dot) &&
+        append_word(&words, path, stem_length, kind->suffix))
+        error_set(error, error->status,
+                  "it is %s; import it with this script of srcnn's source: "
+                  "models/importing/import_model.py%.*s",
+                  kind->description, (int)words.size, (const char *)words.data);
+    buffer_free(&words);
+}
