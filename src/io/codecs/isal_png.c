@@ -11,6 +11,9 @@
 
 enum { RUN_BYTES = 1 << 19, RUNS_AT_ONCE = 32, PAETH = 4, ADLER_MODULUS = 65521 };
 
+#define ZLIB_HEADER "\x78\x01"
+enum { ZLIB_HEADER_SIZE = 2, ZLIB_ENDING_SIZE = 6 };
+
 typedef struct run {
     buffer filtered, packed, workspace;
     uint32_t adler;
@@ -39,38 +42,44 @@ static bool write_chunk(FILE *file, const char *type, const void *prefix, size_t
            write_exactly(file, bytes, size, error) && write_exactly(file, checksum, 4, error);
 }
 
-static bool deflate_some(struct isal_zstream *stream, size_t size, int flush, srcnn_error *error)
+/* Makes raw deflate blocks that others may follow.
+ *
+ * A stream with no history makes ISA-L 2.30 hash that stream's address, and reruns then differ. So
+ * the first byte is a stored block, and the history of the rest. */
+static bool deflate_into(run *self, const buffer *plain, srcnn_error *error)
 {
-    stream->avail_in = (uint32_t)size;
-    stream->flush = (uint16_t)flush;
-    int code = isal_deflate(stream);
-    return (code == COMP_OK && stream->avail_out > 0) ||
-           FAIL(error, SRCNN_ERROR_SYSTEM, "ISA-L failed with code %d", code);
-}
-
-/* Raw deflate that others may follow, or else a whole zlib stream. */
-static bool deflate_into(run *self, const buffer *plain, bool whole, srcnn_error *error)
-{
+    const uint8_t first_block[] = {0, 1, 0, 0xFE, 0xFF, plain->data[0]};
     struct isal_zstream *stream =
         buffer_scratch(&self->workspace, sizeof *stream + ISAL_DEF_LVL1_DEFAULT, error);
     size_t room = plain->size + plain->size / 8 + 1024;
-    if (!stream || !buffer_scratch(&self->packed, room, error))
+    if (!stream || !buffer_scratch(&self->packed, sizeof first_block + room, error))
         return false;
+    memcpy(self->packed.data, first_block, sizeof first_block);
+
     isal_deflate_init(stream);
     stream->level = 1;
     stream->level_buf = (uint8_t *)(stream + 1);
     stream->level_buf_size = ISAL_DEF_LVL1_DEFAULT;
-    stream->gzip_flag = whole ? IGZIP_ZLIB : IGZIP_DEFLATE;
-    stream->next_in = plain->data;
-    stream->next_out = self->packed.data;
+    stream->flush = SYNC_FLUSH;
+    stream->next_in = plain->data + 1;
+    stream->avail_in = (uint32_t)plain->size - 1;
+    stream->next_out = self->packed.data + sizeof first_block;
     stream->avail_out = (uint32_t)room;
-    /* When its fast loop starts a stream, ISA-L 2.30 hashes the stream's address, and reruns
-     * differ. A byte on its own goes through the slow loop. */
-    bool done = deflate_some(stream, 1, SYNC_FLUSH, error);
-    stream->end_of_stream = whole;
-    done = done && deflate_some(stream, plain->size - 1, whole ? NO_FLUSH : SYNC_FLUSH, error);
-    self->packed.size = stream->total_out;
-    return done;
+    int code = isal_deflate_set_dict(stream, plain->data, 1);
+    if (code == COMP_OK)
+        code = isal_deflate(stream);
+    self->packed.size = sizeof first_block + stream->total_out;
+    self->adler = isal_adler32(1, plain->data, plain->size);
+    return (code == COMP_OK && stream->avail_out > 0) ||
+           FAIL(error, SRCNN_ERROR_SYSTEM, "ISA-L failed with code %d", code);
+}
+
+/* An empty last block, and the checksum. */
+static void end_zlib(uint8_t ending[ZLIB_ENDING_SIZE], uint32_t adler)
+{
+    ending[0] = 0x03;
+    ending[1] = 0x00;
+    store_uint(ending + 2, 4, BIG_END, adler);
 }
 
 /* In 16-bit arithmetic and without branches, so that it vectorises. */
@@ -109,8 +118,7 @@ static bool pack_run(void *context, int index, int thread, srcnn_error *error)
                    y > 0 ? pixel_at(&self->rows, 0, y - 1) : self->row_above, size,
                    pixel_bytes(&self->rows), next);
     }
-    part->adler = isal_adler32(1, part->filtered.data, part->filtered.size);
-    return deflate_into(part, &part->filtered, false, error);
+    return deflate_into(part, &part->filtered, error);
 }
 
 /* The checksum of two texts in a row, from that of each. */
@@ -143,14 +151,14 @@ static bool write_rows(writer *self, srcnn_error *error)
 static bool write_pixels(writer *self, srcnn_error *error)
 {
     FILE *file = self->job->file;
-    if (!write_chunk(file, "IDAT", "\x78\x01", 2, NULL, 0, error))
+    if (!write_chunk(file, "IDAT", ZLIB_HEADER, ZLIB_HEADER_SIZE, NULL, 0, error))
         return false;
     for (int y = 0; y < self->job->shape.height; y += self->rows.height)
         if (!encoding_next_rows(self->job, RUNS_AT_ONCE * self->run_height, &self->rows, error) ||
             !write_rows(self, error))
             return false;
-    uint8_t ending[6] = {0x03, 0x00}; /* an empty last block */
-    store_uint(ending + 2, 4, BIG_END, self->adler);
+    uint8_t ending[ZLIB_ENDING_SIZE];
+    end_zlib(ending, self->adler);
     return write_chunk(file, "IDAT", ending, sizeof ending, NULL, 0, error);
 }
 
@@ -170,9 +178,22 @@ static bool write_block(FILE *file, const char *type, const char *prefix, size_t
            write_chunk(file, type, prefix, prefix_size, block->data, block->size, error);
 }
 
+static bool write_profile(FILE *file, const buffer *profile, run *part, srcnn_error *error)
+{
+    static const char prefix[] = "ICC profile\0\0" ZLIB_HEADER;
+    if (profile->size == 0)
+        return true;
+    if (!deflate_into(part, profile, error))
+        return false;
+    uint8_t ending[ZLIB_ENDING_SIZE];
+    end_zlib(ending, part->adler);
+    return buffer_append(&part->packed, ending, sizeof ending, error) &&
+           write_block(file, "iCCP", prefix, sizeof prefix - 1, &part->packed, error);
+}
+
 static bool write_header(writer *self, srcnn_error *error)
 {
-    static const char icc_prefix[] = "ICC profile\0", xmp_prefix[] = PNG_XMP_KEY "\0\0\0\0";
+    static const char xmp_prefix[] = PNG_XMP_KEY "\0\0\0\0";
     const srcnn_image *shape = &self->job->shape;
     const metadata *meta = self->job->meta;
     FILE *file = self->job->file;
@@ -183,8 +204,7 @@ static bool write_header(writer *self, srcnn_error *error)
     header[9] = (shape->channels >= 3 ? PNG_IS_COLOUR : 0) | (has_alpha(shape) ? PNG_IS_ALPHA : 0);
     return write_exactly(file, PNG_MAGIC, PNG_MAGIC_SIZE, error) &&
            write_chunk(file, "IHDR", NULL, 0, header, sizeof header, error) &&
-           (meta->icc.size == 0 || deflate_into(self->runs, &meta->icc, true, error)) &&
-           write_block(file, "iCCP", icc_prefix, sizeof icc_prefix, &self->runs->packed, error) &&
+           write_profile(file, &meta->icc, self->runs, error) &&
            write_resolution(file, meta->dpi, error) &&
            write_block(file, "eXIf", NULL, 0, &meta->exif, error) &&
            write_block(file, "iTXt", xmp_prefix, sizeof xmp_prefix, &meta->xmp, error) &&
