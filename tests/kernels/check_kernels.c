@@ -76,6 +76,40 @@ static bool check_pair(const kernel *code, kernel_call like, float size)
            outputs_agree(1, call.block_count, call.width, size);
 }
 
+static double exactly_ended(const ending *end, double x)
+{
+    x = fmin(fmax(x < 0 && end->slopes ? x * end->slopes[0] : x, end->low), end->high);
+    double sigmoid = 1 / (1 + exp(-x));
+    const double curved[] = {
+        [NO_CURVE] = x, [SIGMOID] = sigmoid, [SILU] = x * sigmoid, [TANH] = tanh(x)};
+    return curved[end->curve];
+}
+
+/* All kernels share this code, so the C library is its twin. */
+static bool check_elementwise(const kernel *code, int width, float size)
+{
+    float *row = outputs[1][0], slope = weights[0][0];
+    combination call = {.op = random_below(2) ? ADD : MULTIPLY,
+                        .first = inputs[0],
+                        .second = random_below(2) ? weights[1] : NULL,
+                        .constant = 20 * weights[0][1],
+                        .row = row,
+                        .width = width};
+    ending end = random_below(2) ? NO_ENDING : (ending){.low = -0.25f, .high = 3};
+    end.slopes = random_below(2) ? &slope : NULL;
+    end.curve = (curve)random_below(TANH + 1);
+    code->combine_rows(&call);
+    code->end_row(&end, 0, row, width);
+    for (int x = 0; x < width; x++) {
+        float second = call.second ? call.second[x] : call.constant;
+        double exact =
+            exactly_ended(&end, call.op == ADD ? call.first[x] + second : call.first[x] * second);
+        if (!(fabs(row[x] - exact) <= 1e-6 * (1 + fabs(exact))))
+            return false;
+    }
+    return true;
+}
+
 static bool check(const kernel *code)
 {
     static const float sizes[] = {0, 1e-20f, 1, 1e20f};
@@ -89,7 +123,8 @@ static bool check(const kernel *code)
         call.block_count = 1 + random_below(CHANNELS / KERNEL_BLOCK);
         call.relu = random_below(2);
         call.width = 1 + random_below(WIDEST);
-        if (!check_rows(code, call, size) || !check_pair(code, call, size))
+        if (!check_rows(code, call, size) || !check_pair(code, call, size) ||
+            !check_elementwise(code, call.width, size))
             return false;
     }
     return true;
@@ -98,7 +133,7 @@ static bool check(const kernel *code)
 int main(void)
 {
     int failures = 0;
-    for (const kernel *const *code = cpu_kernels; *code != &kernel_portable; code++) {
+    for (const kernel *const *code = cpu_kernels; *code; code++) {
         bool supported = (*code)->is_supported(), failed = supported && !check(*code);
         printf("%s: %s\n", (*code)->name,
                failed      ? "FAILED"
