@@ -73,10 +73,10 @@ void advise_importing(const char *path, const buffer *contents, srcnn_error *err
     if (!kind)
         return;
     const char *dot = path_extension(path) - 1;
-    size_t stem_length = (size_t)(dot - path);
+    const char *name = path_name(path); /* its own folder may be read-only */
     buffer words = {0};
-    if (append_word(&words, path, stem_length, kind->imported ? kind->imported : dot) &&
-        append_word(&words, path, stem_length, kind->suffix))
+    if (append_word(&words, path, (size_t)(dot - path), kind->imported ? kind->imported : dot) &&
+        append_word(&words, name, (size_t)(dot - name), kind->suffix))
         error_set(error, error->status,
                   "it is %s; import it with this script of srcnn's source: "
                   "models/importing/import_model.py%.*s",

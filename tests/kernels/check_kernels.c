@@ -86,7 +86,7 @@ static double exactly_ended(const ending *end, double x)
 }
 
 /* All kernels share this code, so the C library is its twin. */
-static bool check_elementwise(const kernel *code, int width, float size)
+static bool check_elementwise(const kernel *code, int width)
 {
     float *row = outputs[1][0], slope = weights[0][0];
     combination call = {.op = random_below(2) ? ADD : MULTIPLY,
@@ -124,7 +124,7 @@ static bool check(const kernel *code)
         call.relu = random_below(2);
         call.width = 1 + random_below(WIDEST);
         if (!check_rows(code, call, size) || !check_pair(code, call, size) ||
-            !check_elementwise(code, call.width, size))
+            !check_elementwise(code, call.width))
             return false;
     }
     return true;
