@@ -16,7 +16,7 @@ vec4 ended(vec4 x, vec4 slopes)
 #if CURVE == SIGMOID
     return sigmoid(x);
 #elif CURVE == SILU
-    return x * sigmoid(x);
+    return max(x, -60.0) * sigmoid(x);
 #elif CURVE == TANH // the built-in one overflows on some drivers
     return 2.0 * sigmoid(2.0 * x) - 1.0;
 #else

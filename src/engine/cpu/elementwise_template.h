@@ -3,14 +3,16 @@
 #include <stdint.h>
 #include <string.h>
 
+/* Far enough for any curve, and short of subnormal numbers. */
+static const float FARTHEST = 60;
+
 /* To within a few units in the last place. The C library's would not be vectorised. */
 static inline float exponential(float x)
 {
-    const float largest = 60;        /* far enough for any curve, and short of subnormal numbers */
     const float rounder = 0x1.8p23f; /* adding it leaves a whole number in the lowest bits */
     const float log2_e = 1.44269504f, ln2_high = 0.693359375f, ln2_low = -2.12194440e-4f;
-    x = x < -largest ? -largest : x;
-    x = x > largest ? largest : x;
+    x = x < -FARTHEST ? -FARTHEST : x;
+    x = x > FARTHEST ? FARTHEST : x;
     float rounded = x * log2_e + rounder, whole = rounded - rounder;
     float r = x - whole * ln2_high - whole * ln2_low;
     float series =
@@ -31,7 +33,7 @@ TARGET static void apply_curve(curve kind, float *row, size_t width)
             row[x] = 1 / (1 + exponential(-row[x]));
     if (kind == SILU)
         for (size_t x = 0; x < width; x++)
-            row[x] = row[x] / (1 + exponential(-row[x]));
+            row[x] = (row[x] < -FARTHEST ? 0 : row[x]) / (1 + exponential(-row[x]));
     if (kind == TANH)
         for (size_t x = 0; x < width; x++)
             row[x] = 2 / (1 + exponential(-2 * row[x])) - 1;
