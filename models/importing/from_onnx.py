@@ -22,6 +22,10 @@ def attributes_of(node: onnx.NodeProto) -> dict[str, object]:
     return {k: v.decode(errors="replace") if isinstance(v, bytes) else v for k, v in found.items()}
 
 
+def is_pictorial(operand: object) -> bool:
+    return isinstance(operand, Value | Regrouped)
+
+
 def live_nodes(graph: onnx.GraphProto) -> list[onnx.NodeProto]:
     needed, nodes = {value.name for value in graph.output}, []
     for node in reversed(graph.node):
@@ -114,7 +118,7 @@ class Reader:
         if missing := [name for name in node.input if name and name not in self.known]:
             raise MisfitError(f"nothing that can be imported makes {missing[0]}")
         operands = [self.known.get(name) for name in node.input]
-        if not any(isinstance(operand, Value | Regrouped) for operand in operands):
+        if not any(map(is_pictorial, operands)):
             if self.sized.intersection(node.input):
                 self.sized.update(node.output)
             return self.evaluate(node, operands)
@@ -131,7 +135,8 @@ class Reader:
         if doubtful or not results:
             self.doubtful.update(filter(None, node.output))
         # A stand-in lets the nodes after a refused one be checked too.
-        results = results or [self.source] * len(node.output)
+        if not results and any(is_pictorial(self.known.get(name)) for name in node.input):
+            results = [self.source] * len(node.output)
         self.known |= {name: x for name, x in zip(node.output, results, strict=False) if name}
 
 

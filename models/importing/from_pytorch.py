@@ -2,6 +2,7 @@
 
 import pickle
 import re
+import warnings
 from pathlib import Path
 
 import torch
@@ -16,11 +17,17 @@ def load(path: Path) -> object:
     if torch.__version__ < "2.6":
         raise UnsupportedError("PyTorch before 2.6 can be made to run code from a pickle")
     try:
-        return torch.load(path, map_location="cpu", weights_only=True)
-    except pickle.UnpicklingError as error:  # whose own message advises turning the guard off
-        wanted = re.search(r"GLOBAL (\S+)", str(error))
-        cause = f"would run {wanted[1]}" if wanted else "is damaged"
-        raise UnsupportedError(f"it is no plain state dict: its pickle {cause}") from error
+        with warnings.catch_warnings(action="ignore"):
+            return torch.load(path, map_location="cpu", weights_only=True)
+    except (pickle.UnpicklingError, RuntimeError, EOFError) as error:
+        # PyTorch's own messages advise turning the guard off.
+        if wanted := re.search(r"GLOBAL (\S+)", str(error)):
+            raise UnsupportedError(
+                f"it is no plain state dict, and would run {wanted[1]}"
+            ) from error
+        if "TorchScript" in str(error):
+            raise UnsupportedError("it is a TorchScript program; export it as ONNX") from error
+        raise UnsupportedError("it is damaged, or no file of PyTorch's") from error
 
 
 def unwrapped(content: object, *wrappers: str) -> State:

@@ -201,10 +201,7 @@ def depth_to_space(x: object, *, blocksize: int = 0, mode: str = "DCR") -> Value
 @operation("Reshape", allowzero=(0, 1))
 def reshape(x: object, sides: object, *, site: Site) -> Value | Regrouped:
     wanted = [side or site.shape[axis] for axis, side in enumerate(integers(sides))]
-    try:
-        shape = np.empty(site.shape, dtype=[]).reshape(wanted).shape
-    except ValueError as error:
-        raise MisfitError(f"a Reshape of {site.shape} to {wanted}") from error
+    shape = np.empty(site.shape, dtype=[]).reshape(wanted).shape
     if isinstance(x, Value) and shape == site.shape:
         return x
     if isinstance(x, Value) and (shape[:1], shape[4:]) == (site.shape[:1], site.shape[2:]):

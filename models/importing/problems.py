@@ -33,6 +33,9 @@ class Problems:
             if not (doubtful and isinstance(error, MisfitError)):
                 for problem in error.args:
                     self.add(problem, place)
+        except (IndexError, ValueError) as error:  # as numpy says of shapes
+            if not doubtful:
+                self.add(f"operands that do not fit: {error}", place)
 
     def raise_any(self) -> None:
         if self.places:
