@@ -126,7 +126,7 @@ def settings_for(seed):
         "base": BASES[seed % 4],
         "border": ("zero", "repeat")[(seed + seed // 4 + seed // 8) % 2],
         "reads": "enlarged" if seed % 5 in (1, 4) else "source",
-        "scale": (2, 2, 3, 1, 3, 4, 1, 2, 5)[seed % 9],
+        "scale": (2, 2, 4, 1, 3, 3, 1, 2, 5)[seed % 9],
     }
 
 
