@@ -156,7 +156,8 @@ def validate_shader(validator, name, version, constants):
 
 
 @pytest.mark.parametrize(
-    "name", ["cover.vert", "input.frag", "convolve.frag", "combine.frag", "gather.frag", "finish.frag"]
+    "name",
+    ["cover.vert", "input.frag", "convolve.frag", "combine.frag", "gather.frag", "finish.frag"],
 )
 def test_fragment_shaders_keep_to_glsl_es_3(tool, name):
     constants = {"COMPONENTS": 4, "HAS_OTHERS": 1, "KERNEL": 3, "INPUTS": 2, "TARGETS": 2}
@@ -164,7 +165,9 @@ def test_fragment_shaders_keep_to_glsl_es_3(tool, name):
     validate_shader(tool("glslangValidator"), name, "300 es", constants)
 
 
-@pytest.mark.parametrize("name", ["input.comp", "convolve.comp", "combine.comp", "srcnn915.comp", "finish.comp"])
+@pytest.mark.parametrize(
+    "name", ["input.comp", "convolve.comp", "combine.comp", "srcnn915.comp", "finish.comp"]
+)
 def test_compute_shaders_keep_to_glsl_4_3(tool, name):
     constants = {"RUN": 256, "SOURCE_BITS": 8, "RESULT_BITS": 16, "GROUP": 16}
     constants |= {"KERNEL": 3, "INPUTS": 8, "PAIRED": 1, "STAGED": 1, "SHIFT": 1, "OPERANDS": 2}
