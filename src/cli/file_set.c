@@ -31,13 +31,17 @@ void file_set_sort(file_set *self)
         qsort(all->data, all->size / sizeof(file_identity), sizeof(file_identity), compare);
 }
 
-bool file_set_spares(const file_set *self, const char *output, srcnn_error *error)
+bool file_set_has(const file_set *self, const char *output)
 {
     const buffer *all = &self->identities;
     file_identity file;
-    bool harms = all->size > 0 && identify(output, stdout, &file) &&
-                 bsearch(&file, all->data, all->size / sizeof file, sizeof file, compare);
-    return !harms ||
+    return all->size > 0 && identify(output, stdout, &file) &&
+           bsearch(&file, all->data, all->size / sizeof file, sizeof file, compare);
+}
+
+bool file_set_spares(const file_set *self, const char *output, srcnn_error *error)
+{
+    return !file_set_has(self, output) ||
            FAIL(error, SRCNN_ERROR_SYSTEM, "it is an input, and those are never overwritten");
 }
 

@@ -14,7 +14,10 @@ bool file_set_add(file_set *self, const char *path, srcnn_error *error);
 /* Must come between adding and asking. */
 void file_set_sort(file_set *self);
 
-/* Fails if writing to `output` would harm one of the files. "-" is standard output. */
+/* Whether `output` is one of the files. "-" is standard output. */
+bool file_set_has(const file_set *self, const char *output);
+
+/* Fails if it is. */
 bool file_set_spares(const file_set *self, const char *output, srcnn_error *error);
 
 void file_set_free(file_set *self);

@@ -28,10 +28,11 @@ int main(int count, char **arguments)
 {
     static char message_buffer[BUFSIZ]; /* whole lines, so that parallel runs can share a log */
     setvbuf(stderr, message_buffer, _IOLBF, sizeof message_buffer);
-    prepare_process();
+    srcnn_error error;
+    if (!prepare_process(&error))
+        return give_up(&error);
 
     settings given;
-    srcnn_error error;
     int status =
         parse_arguments(count - 1, arguments + 1, &given, &error) ? run(&given) : give_up(&error);
     free(given.inputs);

@@ -4,6 +4,7 @@
 #include "cli/console.h"
 #include "io/files/output.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -23,11 +24,8 @@ static void *await_fatal(void *unused)
     return unused;
 }
 
-void prepare_process(void)
+static void watch_fatal_signals(void)
 {
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
     sigemptyset(&fatal);
     for (int i = 0; i < COUNT_OF(numbers); i++) {
@@ -41,6 +39,40 @@ void prepare_process(void)
         pthread_detach(waiter);
     else
         pthread_sigmask(SIG_UNBLOCK, &fatal, NULL);
+}
+
+static bool is_closed(int descriptor)
+{
+    return fcntl(descriptor, F_GETFD) < 0;
+}
+
+/* Each stand-in is open the wrong way round, so that using the stream still fails. */
+static bool occupy_closed_streams(srcnn_error *error)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (is_closed(stream) &&
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0)
+            return fail_errno(error, "cannot open /dev/null in place of a closed standard stream");
+    return true;
+}
+
+bool prepare_process(srcnn_error *error)
+{
+    if (!occupy_closed_streams(error))
+        return false;
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    watch_fatal_signals();
+    return true;
+}
+
+int spare_descriptors(int enough)
+{
+    long limit = sysconf(_SC_OPEN_MAX);
+    int spare = 0;
+    for (int descriptor = 0; spare < enough && (limit < 0 || descriptor < limit); descriptor++)
+        spare += is_closed(descriptor);
+    return spare;
 }
 
 int terminal_columns(void)

@@ -1,3 +1,4 @@
+#include "base/numbers.h"
 #include "cli/console.h"
 #include "cli/process.h"
 #include "io/files/output.h"
@@ -27,8 +28,10 @@ static BOOL WINAPI on_interrupt(DWORD event)
     return FALSE;
 }
 
-void prepare_process(void)
+/* The C library keeps the first three descriptors taken, even if their handles are missing. */
+bool prepare_process(srcnn_error *error)
 {
+    (void)error;
     _setmode(_fileno(stdin), _O_BINARY);
     _setmode(_fileno(stdout), _O_BINARY);
 
@@ -40,6 +43,13 @@ void prepare_process(void)
     if (GetConsoleMode(console, &mode))
         SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
     SetConsoleCtrlHandler(on_interrupt, TRUE);
+    return true;
+}
+
+int spare_descriptors(int enough)
+{
+    enum { STANDARD_STREAMS = 3 };
+    return min_int(enough, _getmaxstdio() - STANDARD_STREAMS);
 }
 
 int terminal_columns(void)

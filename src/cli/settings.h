@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/codec.h"
+#include "io/files/output.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -47,6 +48,19 @@ typedef struct settings {
 static inline const char *last_model(const settings *given)
 {
     return given->models[given->model_count - 1];
+}
+
+static inline bool is_skipped(const settings *given, const char *output)
+{
+    return given->skip_existing && output_exists(output);
+}
+
+/* For an output whose name the user gave, or else srcnn derived. */
+static inline replacing replacing_for(const settings *given, bool derived)
+{
+    if (given->skip_existing)
+        return REPLACE_EMPTY;
+    return derived && !given->overwrite ? REPLACE_NOTHING : REPLACE_ANY;
 }
 
 static inline bool avoids_opengl(const settings *given)

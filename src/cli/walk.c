@@ -27,10 +27,9 @@ static bool is_picture(const char *path)
     return format && !format->is_video;
 }
 
-static bool is_avoided(const walk *self, file_identity folder)
+static bool is_avoided(const walk *self, file_status folder)
 {
-    file_status avoided = self->avoided ? os_status(self->avoided) : (file_status){FILE_MISSING};
-    return avoided.kind == FILE_FOLDER && memcmp(&avoided.identity, &folder, sizeof folder) == 0;
+    return self->avoided && is_same_file(os_status(self->avoided), folder);
 }
 
 /* Appends the path of each entry, for free(). */
@@ -61,7 +60,7 @@ static bool visit(const walk *self, const char *path, size_t root_length, srcnn_
 {
     file_status status = os_status(path);
     if (status.kind == FILE_FOLDER)
-        return !self->recursive || os_is_link(path) || is_avoided(self, status.identity) ||
+        return !self->recursive || os_is_link(path) || is_avoided(self, status) ||
                visit_children(self, path, root_length, error);
     bool is_unreachable = status.kind == FILE_MISSING && !os_is_link(path);
     if (is_unreachable || (status.kind == FILE_REGULAR && is_picture(path)))

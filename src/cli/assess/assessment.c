@@ -27,7 +27,7 @@ static bool list_inputs(assessment *self, srcnn_error *error)
 static bool start_report(assessment *self, srcnn_error *error)
 {
     const settings *given = self->given;
-    if (!assessment_create(self, &self->report.to, given->report, true, error))
+    if (!assessment_create(self, &self->report.to, given->report, REPLACE_ANY, error))
         return false;
     char *title = text_format(
         error, "%s%s%s%s", given->inputs[0], given->input_count > 1 ? ", " : "",
@@ -46,11 +46,11 @@ bool assessment_start(assessment *self, const settings *given, srcnn_error *erro
            (!given->report || start_report(self, error));
 }
 
-bool assessment_create(const assessment *self, output_file *to, const char *path, bool may_replace,
-                       srcnn_error *error)
+bool assessment_create(const assessment *self, output_file *to, const char *path,
+                       replacing replaces, srcnn_error *error)
 {
     return (file_set_spares(&self->protected, path, error) &&
-            output_open(to, path, may_replace, error)) ||
+            output_open(to, path, replaces, error)) ||
            fail_about(path, error);
 }
 

@@ -26,8 +26,8 @@ typedef struct assessment {
 bool assessment_start(assessment *self, const settings *given, srcnn_error *error);
 
 /* Opens a file that is none of the inputs, and names it in an error. Close it even then. */
-bool assessment_create(const assessment *self, output_file *to, const char *path, bool may_replace,
-                       srcnn_error *error);
+bool assessment_create(const assessment *self, output_file *to, const char *path,
+                       replacing replaces, srcnn_error *error);
 
 /* Warns of what reading it lost, and names it in an error. Free the picture even then. */
 bool assessment_load(const assessment *self, picture *to, const char *path, srcnn_error *error);

@@ -92,14 +92,15 @@ static bool save_diff(const comparer *self, const pair *files, const srcnn_image
     char *path = diff_path(self, files, error);
     if (!path)
         return false;
+    const settings *given = self->run.given;
     output_file to = {0};
     bool saved =
-        (self->run.given->skip_existing && output_is_taken(path)) ||
-        (assessment_create(&self->run, &to, path, !self->of_folders || self->run.given->overwrite,
-                           error) &&
+        is_skipped(given, path) ||
+        (assessment_create(&self->run, &to, path, replacing_for(given, self->of_folders), error) &&
          ((image_write(diff, NULL, codec_by_extension(path_extension(path)), 100, to.file, error) &&
            output_commit(&to, error)) ||
-          fail_about(path, error)));
+          fail_about(path, error))) ||
+        is_skipped(given, path); /* another run was faster */
     output_close(&to);
     free(path);
     return saved;

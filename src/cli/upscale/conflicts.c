@@ -1,9 +1,13 @@
 /* Jobs that get in each other's way. */
+#include "base/text.h"
 #include "cli/console.h"
 #include "cli/options.h"
 #include "cli/upscale/jobs.h"
+#include "io/files/os.h"
 #include "io/files/paths.h"
 
+#include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +15,7 @@
 typedef struct claim {
     job *owner;
     char *input, *output;
+    char *target; /* the same for all outputs that are links to one file */
 } claim;
 
 static int by_output(const void *a, const void *b)
@@ -22,6 +27,12 @@ static int by_output_and_input(const void *a, const void *b)
 {
     int order = by_output(a, b);
     return order != 0 ? order : strcmp(((const claim *)a)->input, ((const claim *)b)->input);
+}
+
+static int by_target_and_output(const void *a, const void *b)
+{
+    int order = strcmp(((const claim *)a)->target, ((const claim *)b)->target);
+    return order != 0 ? order : by_output_and_input(a, b);
 }
 
 static bool is_output_of_another(const claim *self, const claim *sorted, size_t count)
@@ -36,15 +47,25 @@ static bool is_output_of_another(const claim *self, const claim *sorted, size_t 
     return false;
 }
 
-static size_t report_collisions(const claim *sorted, size_t count)
+static void report_collision(const claim *one, const claim *other)
+{
+    const job *a = one->owner, *b = other->owner;
+    if (by_output(one, other) == 0)
+        say("%s and %s would both be written to %s", a->input, b->input, b->output);
+    else
+        say("%s and %s would both be written to one file, as %s and %s are linked", a->input,
+            b->input, a->output, b->output);
+}
+
+static size_t report_collisions(claim *claims, size_t count)
 {
     size_t collisions = 0;
-    for (const claim *last = NULL, *next = sorted; next < sorted + count; next++) {
-        if (next->owner->redundant)
+    qsort(claims, count, sizeof *claims, by_target_and_output);
+    for (const claim *last = NULL, *next = claims; next < claims + count; next++) {
+        if (next->owner->repeated || next->owner->passed_over)
             continue;
-        if (last && by_output(last, next) == 0) {
-            say("%s and %s would both be written to %s", last->owner->input, next->owner->input,
-                next->owner->output);
+        if (last && strcmp(last->target, next->target) == 0) {
+            report_collision(last, next);
             collisions++;
         }
         last = next;
@@ -52,31 +73,62 @@ static size_t report_collisions(const claim *sorted, size_t count)
     return collisions;
 }
 
-static bool check_claims(claim *claims, size_t count, srcnn_error *error)
+static char *dangling_target(const char *link, srcnn_error *error)
+{
+    char *end = os_follow_links(link);
+    char *target = end ? path_canonical(end, error) : NULL;
+    if (!end)
+        fail_errno(error, link);
+    free(end);
+    return target;
+}
+
+/* Links matter only where a file will be written through them. */
+static char *target_of(const char *output, const settings *given, srcnn_error *error)
+{
+    file_status found = os_status(output);
+    if (found.kind == FILE_MISSING && errno == ENOENT && os_is_link(output))
+        return dangling_target(output, error);
+    if (found.kind == FILE_REGULAR && !is_skipped(given, output))
+        return text_format(error, "%" PRIu64 " %" PRIu64, found.identity.device,
+                           found.identity.number);
+    return text_format(error, "%s", output);
+}
+
+static bool check_claims(claim *claims, size_t count, const settings *given, srcnn_error *error)
 {
     qsort(claims, count, sizeof *claims, by_output_and_input);
-    for (claim *next = claims; next < claims + count; next++)
-        next->owner->redundant = (next > claims && by_output_and_input(next - 1, next) == 0) ||
-                                 is_output_of_another(next, claims, count);
+    for (claim *next = claims; next < claims + count; next++) {
+        /* Another run may make the file at any moment, so each name is looked up only once. */
+        bool same_name = next > claims && by_output(next - 1, next) == 0;
+        next->target = same_name ? text_format(error, "%s", next[-1].target)
+                                 : target_of(next->output, given, error);
+        if (!next->target)
+            return false;
+        next->owner->repeated = same_name && by_output_and_input(next - 1, next) == 0;
+        next->owner->passed_over = is_output_of_another(next, claims, count);
+    }
     return report_collisions(claims, count) == 0 ||
            FAIL_USAGE(
                error,
                "outputs collide, so nothing was done; rename them, or give them separate runs");
 }
 
-bool find_conflicts(job *jobs, size_t count, srcnn_error *error)
+bool find_conflicts(job *jobs, size_t count, const settings *given, srcnn_error *error)
 {
     claim *claims = allocate(count, sizeof *claims, error);
     bool sound = claims != NULL;
     for (size_t i = 0; sound && i < count; i++) {
-        claims[i] = (claim){&jobs[i], path_canonical(jobs[i].input, error),
-                            path_canonical(jobs[i].output, error)};
+        claims[i] = (claim){.owner = &jobs[i],
+                            .input = path_canonical(jobs[i].input, error),
+                            .output = path_canonical(jobs[i].output, error)};
         sound = claims[i].input && claims[i].output;
     }
-    sound = sound && check_claims(claims, count, error);
+    sound = sound && check_claims(claims, count, given, error);
     for (size_t i = 0; claims && i < count; i++) {
         free(claims[i].input);
         free(claims[i].output);
+        free(claims[i].target);
     }
     free(claims);
     return sound;

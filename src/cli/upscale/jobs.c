@@ -11,6 +11,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct gathering {
     job_list *list;
@@ -87,23 +88,36 @@ static bool check_usage(const settings *given, bool one_file, srcnn_error *error
     if (given->input_count > 1 || names_folder(last))
         return FAIL_USAGE(error, "-o %s is one file, and takes one input; end it in / for a folder",
                           given->output);
-    if (given->json &&
-        (strcmp(given->output, "-") == 0 || strcmp(given->output, "/dev/stdout") == 0))
+    if (given->json && output_shares(given->output, stdout))
         return FAIL_USAGE(error, "--json and the result cannot share standard output");
+    /* Later on, one of our own files could have that number. */
+    if (os_named_descriptor(given->output) > STDERR_FILENO &&
+        os_status(given->output).kind == FILE_MISSING)
+        return fail_errno(error, given->output);
     return codec_check_writable(output_format(given, given->output, NULL), error) ||
            FAIL_USAGE(error, "%s: %s", given->output, error->message);
 }
 
-/* A redundant input named like a_x2.jpg is surely an earlier result, and may be made again.
- * Under -o it could be anything. */
+static void tell_if_named_like_a_file(const char *folder)
+{
+    if (!is_folder(folder) && has_known_extension(folder))
+        say("%s will be a folder; for one file, give one picture and a name such as result.png",
+            folder);
+}
+
+/* An input that is passed over, and named like a_x2.jpg, may well be an earlier result. Under -o
+ * it could be anything. */
 static bool protect_inputs(job_list *self, const settings *given, srcnn_error *error)
 {
-    for (const job *next = self->jobs; next && next < self->jobs + self->count; next++)
-        if ((!next->redundant || given->output) && !file_set_add(&self->inputs, next->input, error))
+    for (const job *next = self->jobs; next && next < self->jobs + self->count; next++) {
+        file_set *kept = next->passed_over && !given->output ? &self->remakes : &self->inputs;
+        if (!file_set_add(kept, next->input, error))
             return false;
+    }
     if (!file_set_add(&self->inputs, last_model(given), error))
         return false;
     file_set_sort(&self->inputs);
+    file_set_sort(&self->remakes);
     return true;
 }
 
@@ -111,7 +125,7 @@ static void keep_own_share(job_list *self)
 {
     size_t kept = 0;
     for (size_t i = 0; i < self->count; i++) {
-        if (self->jobs[i].in_shard && !self->jobs[i].redundant)
+        if (self->jobs[i].in_shard && !self->jobs[i].repeated)
             self->jobs[kept++] = self->jobs[i];
         else
             job_free(&self->jobs[i]);
@@ -127,9 +141,12 @@ bool job_list_make(job_list *self, const settings *given, srcnn_error *error)
     for (int i = 0; i < given->input_count; i++)
         if (!add_input(self, given, given->inputs[i], error))
             return false;
-    if (!find_conflicts(self->jobs, self->count, error) || !protect_inputs(self, given, error))
+    if (!find_conflicts(self->jobs, self->count, given, error) ||
+        !protect_inputs(self, given, error))
         return false;
     keep_own_share(self);
+    if (self->names_derived && given->output && !given->quiet)
+        tell_if_named_like_a_file(given->output);
     return true;
 }
 
@@ -139,4 +156,5 @@ void job_list_free(job_list *self)
         job_free(&self->jobs[i]);
     buffer_free(&self->storage);
     file_set_free(&self->inputs);
+    file_set_free(&self->remakes);
 }

@@ -7,7 +7,8 @@
 typedef struct job {
     char *input, *output;
     bool in_shard;
-    bool redundant; /* its input is given twice, or is another job's output */
+    bool repeated;    /* another job is the same */
+    bool passed_over; /* its input is another job's output */
 } job;
 
 typedef struct job_list {
@@ -15,6 +16,7 @@ typedef struct job_list {
     size_t count;
     bool names_derived; /* else the user named the one output */
     file_set inputs;    /* the files that no output may replace, in any shard */
+    file_set remakes;   /* the inputs that an output may replace, if they have its size */
     buffer storage;
 } job_list;
 
@@ -22,5 +24,5 @@ typedef struct job_list {
 bool job_list_make(job_list *self, const settings *given, srcnn_error *error);
 void job_list_free(job_list *self);
 
-/* Marks the redundant jobs, and fails, having named them, if others share an output. */
-bool find_conflicts(job *jobs, size_t count, srcnn_error *error);
+/* Marks the jobs that need no doing, and fails, having named them, if others share an output. */
+bool find_conflicts(job *jobs, size_t count, const settings *given, srcnn_error *error);

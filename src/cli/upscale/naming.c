@@ -23,6 +23,19 @@ bool output_is_one_file(const settings *given)
     return given->format || codec_by_extension(path_extension(path));
 }
 
+bool has_known_extension(const char *path)
+{
+    static const char OTHER_TYPES[] =
+        "ai apng arw avif cr2 cr3 cur dcm dds dng emf eps exr fits hdr heic heif icns ico j2k jp2 "
+        "jxl "
+        "jxr kra ktx ktx2 nef ora pcx pfm psb psd qoi raw svg svgz wmf xcf xpm "
+        "3gp avi flv m2ts m4v mkv mov mp4 mpeg mpg mts ogv ts webm wmv yuv "
+        "csv djvu doc docx epub htm html json odt pdf ppt pptx ps rtf txt xls xlsx xml "
+        "7z bz2 cbr cbz gz rar tar tgz xz zip zst";
+    const char *extension = path_extension(path);
+    return codec_by_extension(extension) || is_among_words(extension, OTHER_TYPES);
+}
+
 static bool is_ever_written(const codec *format)
 {
     return format->write || format->package || format->is_video;

@@ -6,6 +6,9 @@
 /* Whether -o names one file, and not a folder. */
 bool output_is_one_file(const settings *given);
 
+/* Whether the name ends as a picture, video, document or archive would. */
+bool has_known_extension(const char *path);
+
 /* NAME_x3.EXT, beside the input. */
 char *name_beside(const settings *given, const char *input, srcnn_error *error);
 

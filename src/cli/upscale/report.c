@@ -44,7 +44,7 @@ static bool print_json(const report *self, const job *ended, const outcome *resu
     return json_print(
         line,
         json_add_text(line, "input", ended->input) &&
-            json_add_text(line, "output", ended->output) &&
+            json_add_text(line, "output", ended->passed_over ? NULL : ended->output) &&
             json_add_text(line, "status", words[result->verdict]) &&
             json_add_text(line, "error", cause) &&
             json_add(line, "warnings", warnings_of(result)) &&
@@ -77,7 +77,7 @@ static void tell_success(const report *self, const job *ended, const outcome *re
             ended->input, found->largest, srcnn_backend_name(self->engine->backend),
             found->engine_seconds, srcnn_backend_name(found->checker), found->checker_seconds);
     bool bar_tells = self->bar.wanted && self->bar.total > 1;
-    if (!self->given->verbose && (bar_tells || self->given->json))
+    if (ended->passed_over || (!self->given->verbose && (bar_tells || self->given->json)))
         return;
     if (result->verdict == SKIPPED)
         say("%s: skipped, as %s exists", ended->input, ended->output);

@@ -31,7 +31,7 @@ static bool find_shape(still *self, const srcnn_image *source, srcnn_error *erro
 static bool admit(void *context, const srcnn_image *source, srcnn_error *error)
 {
     still *self = context;
-    if (!find_shape(self, source, error))
+    if (!find_shape(self, source, error) || !task_check_remake(self->owner, &self->shape, error))
         return false;
     self->reserved =
         image_bytes(source) + (self->format->writes_whole ? 2 * image_bytes(&self->shape) : 0);

@@ -3,6 +3,7 @@
 
 #include "base/system.h"
 #include "cli/upscale/naming.h"
+#include "cli/upscale/probe.h"
 #include "io/files/os.h"
 #include "io/files/output.h"
 #include "io/files/paths.h"
@@ -15,7 +16,7 @@ static bool open_destination(const batch *run, const char *path, output_file *to
     bool derived = run->list->names_derived;
     return file_set_spares(&run->list->inputs, path, error) &&
            (!derived || make_folders_for(path, error)) &&
-           output_open(to, path, !derived || run->given->overwrite, error);
+           output_open(to, path, replacing_for(run->given, derived), error);
 }
 
 static bool blame(outcome *result, const char *culprit)
@@ -57,8 +58,22 @@ static bool convert(task *self, const job *files, input_file *from, output_file 
         return blame(result, files->output);
     if (format->is_video ? !upscale_video(self, from, to->file)
                          : !upscale_still(self, from, format, to->file))
-        return blame(result, ferror(to->file) ? files->output : NULL);
+        return ferror(to->file) && blame(result, files->output);
     return output_commit(to, error) || blame(result, files->output);
+}
+
+bool task_check_remake(task *self, const srcnn_image *shape, srcnn_error *error)
+{
+    const char *output = self->run->list->jobs[self->index].output;
+    if (!file_set_has(&self->run->list->remakes, output) || os_status(output).is_empty)
+        return true;
+    srcnn_image earlier = probe_size(output);
+    if (earlier.width == shape->width && earlier.height == shape->height)
+        return true;
+    self->result.culprit = output;
+    return FAIL(error, SRCNN_ERROR_SYSTEM,
+                "it is an input, and no earlier result, which would be %dx%d; rename it",
+                shape->width, shape->height);
 }
 
 void task_advance(task *self, double share)
@@ -80,7 +95,10 @@ const srcnn_model *task_choose_model(task *self, int jpeg_quality)
 void task_run(task *self)
 {
     const job *files = &self->run->list->jobs[self->index];
-    if (self->run->given->skip_existing && output_is_taken(files->output)) {
+    const settings *given = self->run->given;
+    if (files->passed_over)
+        note_loss(&self->result.lost, "passed over, as it is also an output of this run");
+    if (files->passed_over || is_skipped(given, files->output)) {
         self->result.verdict = SKIPPED;
         progress_skip(&self->run->news->bar);
         return;
@@ -90,7 +108,10 @@ void task_run(task *self)
     double start = clock_seconds();
     input_file from = {0};
     output_file to = {0};
-    self->result.verdict = convert(self, files, &from, &to) ? DONE : FAILED;
+    if (convert(self, files, &from, &to))
+        self->result.verdict = DONE;
+    else if (is_skipped(given, files->output)) /* another run was faster */
+        self->result = (outcome){.verdict = SKIPPED};
     output_close(&to);
     input_close(&from);
     task_advance(self, 1 - self->share_done);

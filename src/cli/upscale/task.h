@@ -25,6 +25,10 @@ typedef struct task {
 /* Does the job, and fills in the outcome. */
 void task_run(task *self);
 
+/* Fails if the output is an input too, unless it has the size of the result, as an earlier one
+ * would. */
+bool task_check_remake(task *self, const srcnn_image *shape, srcnn_error *error);
+
 /* Counts a share of the job as done. */
 void task_advance(task *self, double share);
 

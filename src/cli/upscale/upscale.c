@@ -4,6 +4,7 @@
 #include "cli/console.h"
 #include "cli/hardware.h"
 #include "cli/models.h"
+#include "cli/process.h"
 #include "cli/upscale/task.h"
 
 #include <stdatomic.h>
@@ -43,12 +44,21 @@ static srcnn_upscaler *open_engine(void *context, srcnn_error *error)
     return queue->upscaler;
 }
 
+/* No more than can have their files open at once. */
+static int worker_count(const settings *given, const job_list *list)
+{
+    enum { FILES_EACH = 3, FILES_FOR_DRIVERS = 32 }; /* an input, an output and a temporary file */
+    int wanted = list->count < (size_t)given->threads ? (int)list->count : given->threads;
+    int spare = spare_descriptors(FILES_FOR_DRIVERS + wanted * FILES_EACH);
+    return min_int(wanted, max_int(1, (spare - FILES_FOR_DRIVERS) / FILES_EACH));
+}
+
 static int run_jobs(const settings *given, const job_list *list, const model_pair *models)
 {
     srcnn_error error;
     report news;
     report_start(&news, given, list->count);
-    int workers = list->count < (size_t)given->threads ? (int)list->count : given->threads;
+    int workers = worker_count(given, list);
     job_queue queue = {.run = {given, list, models, &news, given->threads / max_int(workers, 1)}};
     int status = !pipeline_run(&(pipeline_plan){workers, take_jobs, open_engine, &queue}, &error)
                      ? give_up(&error)
@@ -63,6 +73,10 @@ int upscale_command(settings *given)
     srcnn_error error;
     model_pair models;
     job_list list = {0};
+    if (given->output && output_shares(given->output, stderr)) { /* messages would damage it */
+        given->quiet = true;
+        given->verbose = false;
+    }
     bool ready = model_pair_load(&models, last_model(given), given->denoise, given->quiet, &error);
     if (ready && given->scale == 0)
         given->scale = srcnn_model_scale(models.clean);

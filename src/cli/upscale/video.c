@@ -104,7 +104,8 @@ static bool plan_result(video *self, outcome *result)
     if (!y4m_read_header(&self->reader, &recipe->from, &result->error) ||
         !check_source_size(recipe->from.width, recipe->from.height, given->max_pixels,
                            &result->error) ||
-        !target_size(given, recipe->from.width, recipe->from.height, &shape, &result->error))
+        !target_size(given, recipe->from.width, recipe->from.height, &shape, &result->error) ||
+        !task_check_remake(self->owner, &shape, &result->error))
         return false;
     if ((double)shape.width * shape.height > given->max_pixels)
         return FAIL(&result->error, SRCNN_ERROR_LIMIT,

@@ -21,7 +21,15 @@ typedef struct file_identity {
 typedef struct file_status {
     file_kind kind; /* pipes and devices are special */
     file_identity identity;
+    bool is_empty; /* a regular file of no bytes */
+    bool is_fifo;
 } file_status;
+
+static inline bool is_same_file(file_status a, file_status b)
+{
+    return a.kind != FILE_MISSING && a.kind == b.kind && a.identity.device == b.identity.device &&
+           a.identity.number == b.identity.number;
+}
 
 /* Of what a link leads to. */
 file_status os_status(const char *path);
@@ -36,6 +44,12 @@ bool os_appends(FILE *file);
 /* An existing file's absolute path without links, for free(), or NULL. */
 char *os_real_path(const char *path);
 
+/* The path at the end of any links, though nothing be there, for free(), or NULL. */
+char *os_follow_links(const char *path);
+
+/* The descriptor of ours that a path stands for, as /dev/stdout and /dev/fd/63 do, or -1. */
+int os_named_descriptor(const char *path);
+
 bool os_make_folder(const char *path);
 
 /* ---- Drafts. Those that return a descriptor fail with -1 ---- */
@@ -48,7 +62,8 @@ int os_create_new(const char *path);
 int os_create_unnamed(const char *folder);
 bool os_name_unnamed(int descriptor, const char *path);
 
-void os_copy_permissions(const char *from, int to_descriptor);
+/* Permissions, owner, group and extended attributes, as far as the system allows. */
+void os_copy_attributes(const char *from, int to_descriptor);
 
 /* Waits until what was written is on the disk. */
 bool os_sync(int descriptor);

@@ -48,8 +48,9 @@ static file_status status_from(HANDLE handle)
         return (file_status){FILE_SPECIAL};
     bool is_folder = found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY;
     uint64_t number = (uint64_t)found.nFileIndexHigh << 32 | found.nFileIndexLow;
-    return (file_status){is_folder ? FILE_FOLDER : FILE_REGULAR,
-                         {found.dwVolumeSerialNumber, number}};
+    return (file_status){.kind = is_folder ? FILE_FOLDER : FILE_REGULAR,
+                         .identity = {found.dwVolumeSerialNumber, number},
+                         .is_empty = !is_folder && !found.nFileSizeHigh && !found.nFileSizeLow};
 }
 
 file_status os_status(const char *path)
@@ -102,6 +103,18 @@ char *os_real_path(const char *path)
     return os_status(path).kind == FILE_MISSING ? NULL : _fullpath(NULL, path, 0);
 }
 
+/* Links stay as they are here too. */
+char *os_follow_links(const char *path)
+{
+    return _strdup(path);
+}
+
+int os_named_descriptor(const char *path)
+{
+    (void)path;
+    return -1;
+}
+
 bool os_make_folder(const char *path)
 {
     return _mkdir(path) == 0;
@@ -141,7 +154,7 @@ bool os_name_unnamed(int descriptor, const char *path)
 }
 
 /* A new file inherits its folder's. */
-void os_copy_permissions(const char *from, int to_descriptor)
+void os_copy_attributes(const char *from, int to_descriptor)
 {
     (void)from, (void)to_descriptor;
 }

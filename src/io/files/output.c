@@ -14,15 +14,36 @@
 static pthread_mutex_t drafts_lock = PTHREAD_MUTEX_INITIALIZER;
 static output_file *with_drafts;
 
+int output_descriptor(const char *path)
+{
+    return strcmp(path, "-") == 0 ? STDOUT_FILENO : os_named_descriptor(path);
+}
+
 bool output_is_direct(const char *path)
 {
     /* A descriptor may lead to a regular file, but to one that must not be swapped. */
-    return is_standard_or_descriptor(path) || os_status(path).kind == FILE_SPECIAL;
+    return output_descriptor(path) >= 0 || os_status(path).kind == FILE_SPECIAL;
 }
 
-bool output_is_taken(const char *path)
+bool output_shares(const char *path, FILE *stream)
 {
-    return !output_is_direct(path) && (os_status(path).kind == FILE_REGULAR || os_is_link(path));
+    file_status target = strcmp(path, "-") == 0 ? os_status_of(stdout) : os_status(path);
+    bool keeps_bytes = target.kind == FILE_REGULAR || target.is_fifo;
+    return output_descriptor(path) == fileno(stream) ||
+           (keeps_bytes && output_is_direct(path) && is_same_file(target, os_status_of(stream)));
+}
+
+bool output_exists(const char *path)
+{
+    file_status found = os_status(path);
+    return ((found.kind == FILE_REGULAR && !found.is_empty) || found.is_fifo) &&
+           output_descriptor(path) < 0;
+}
+
+static bool may_replace(const output_file *self)
+{
+    return self->replaces == REPLACE_ANY ||
+           (self->replaces == REPLACE_EMPTY && os_status(self->path).is_empty);
 }
 
 /* Names the unnamed file `descriptor`, or creates a file if that is -1. Returns its descriptor. */
@@ -53,11 +74,32 @@ static int make_draft(output_file *self, int descriptor, srcnn_error *error)
     return named;
 }
 
+/* Takes over the descriptor, which may be -1 from a failure. */
+static bool adopt(output_file *self, int descriptor, const char *mode, srcnn_error *error)
+{
+    self->file = descriptor < 0 ? NULL : fdopen(descriptor, mode);
+    if (self->file)
+        return true;
+    fail_errno(error, "cannot open");
+    if (descriptor >= 0)
+        close(descriptor);
+    return false;
+}
+
+static bool open_stream(output_file *self, const char *path, srcnn_error *error)
+{
+    /* Opening a descriptor by its name would empty the file behind it. */
+    int descriptor = output_descriptor(path);
+    if (descriptor >= 0 && descriptor != STDOUT_FILENO)
+        return adopt(self, dup(descriptor), "wb", error);
+    self->file = descriptor == STDOUT_FILENO ? stdout : fopen(path, "wb");
+    return self->file || fail_errno(error, "cannot open");
+}
+
 static bool open_direct(output_file *self, const char *path, srcnn_error *error)
 {
-    self->file = strcmp(path, "-") == 0 ? stdout : fopen(path, "wb");
-    if (!self->file)
-        return fail_errno(error, "cannot open");
+    if (!open_stream(self, path, error))
+        return false;
     return !os_is_terminal(self->file) ||
            FAIL(error, SRCNN_ERROR_ARGUMENT,
                 "it is a terminal; redirect it, or name a file with -o");
@@ -69,6 +111,8 @@ static bool open_beside(output_file *self, srcnn_error *error)
     bool exists = earlier != FILE_MISSING;
     if (earlier == FILE_FOLDER)
         return FAIL(error, SRCNN_ERROR_SYSTEM, "a folder has that name");
+    if (exists && !may_replace(self))
+        return FAIL(error, SRCNN_ERROR_SYSTEM, "it exists; add --overwrite or --skip-existing");
     if (exists ? access(self->path, W_OK) != 0 : errno != ENOENT)
         return fail_errno(error, exists ? "cannot replace" : "cannot create");
 
@@ -80,28 +124,17 @@ static bool open_beside(output_file *self, srcnn_error *error)
     if (descriptor < 0 && (descriptor = make_draft(self, -1, error)) < 0)
         return false;
     if (exists)
-        os_copy_permissions(self->path, descriptor);
-    self->file = fdopen(descriptor, "w+b");
-    if (self->file)
-        return true;
-    fail_errno(error, "cannot create");
-    close(descriptor);
-    return false;
+        os_copy_attributes(self->path, descriptor);
+    return adopt(self, descriptor, "w+b", error);
 }
 
-bool output_open(output_file *self, const char *path, bool may_replace, srcnn_error *error)
+bool output_open(output_file *self, const char *path, replacing replaces, srcnn_error *error)
 {
-    *self = (output_file){.may_replace = may_replace};
+    *self = (output_file){.replaces = replaces};
     if (output_is_direct(path))
         return open_direct(self, path, error);
-    if (!may_replace && output_is_taken(path))
-        return FAIL(error, SRCNN_ERROR_SYSTEM, "it exists; add --overwrite or --skip-existing");
-    self->path = os_real_path(path); /* a link keeps pointing at the result */
-    if (!self->path && errno == ENOMEM)
-        return FAIL_MEMORY(error);
-    if (!self->path)
-        self->path = text_format(error, "%s", path);
-    return self->path && open_beside(self, error);
+    self->path = os_follow_links(path); /* a link keeps pointing at the result */
+    return self->path ? open_beside(self, error) : fail_errno(error, "cannot create");
 }
 
 bool output_hold_back(output_file *self, srcnn_error *error)
@@ -151,7 +184,7 @@ bool output_commit(output_file *self, srcnn_error *error)
         return false;
     if (!close_file(self))
         return fail_errno(error, "cannot write");
-    return os_move(self->draft, self->path, self->may_replace) ||
+    return os_move(self->draft, self->path, may_replace(self)) ||
            fail_errno(error, "cannot create");
 }
 

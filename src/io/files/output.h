@@ -8,23 +8,32 @@
 /* The names of unfinished files, on systems where they need one, start with this. */
 #define DRAFT_PREFIX ".srcnn-draft-"
 
+/* What an output may take the place of. */
+typedef enum replacing { REPLACE_NOTHING, REPLACE_EMPTY, REPLACE_ANY } replacing;
+
 typedef struct output_file {
     FILE *file;
     FILE *held_back; /* the device or pipe, while `file` is a temporary one */
-    bool may_replace;
+    replacing replaces;
     char *path;  /* NULL when writing directly */
     char *draft; /* the unfinished file's name, if it has one */
     struct output_file *next_with_draft;
 } output_file;
 
-/* Whether `path` is "-" for standard output, a device or a pipe. */
+/* The open descriptor that `path` stands for, as "-" and /dev/stdout do, or -1. */
+int output_descriptor(const char *path);
+
+/* Whether `path` is such a descriptor, a device or a pipe. */
 bool output_is_direct(const char *path);
 
-/* Whether writing there would replace something. */
-bool output_is_taken(const char *path);
+/* Whether what is written to the stream would end up among the output's bytes. */
+bool output_shares(const char *path, FILE *stream);
+
+/* Whether something is there to be left alone: a file that is not empty, or a named pipe. */
+bool output_exists(const char *path);
 
 /* Close the output even if this fails. */
-bool output_open(output_file *self, const char *path, bool may_replace, srcnn_error *error);
+bool output_open(output_file *self, const char *path, replacing replaces, srcnn_error *error);
 
 /* Makes a device or pipe wait for the commit too. */
 bool output_hold_back(output_file *self, srcnn_error *error);
