@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/suggestion.h"
+#include "cli/upscale/sizing.h"
 
 #include <math.h>
 #include <string.h>
@@ -92,10 +93,27 @@ static bool check_command(const parser *self)
                       *chosen->operands ? chosen->operands : "no files");
 }
 
+static bool count_pixels(const settings *given, double inches, int *pixels, srcnn_error *error)
+{
+    if (inches == 0)
+        return true;
+    double dpi = given->dpi > 0 ? given->dpi : DEFAULT_PRINT_DPI, side = nearest_side(inches * dpi);
+    if (side > SRCNN_MAX_SIDE)
+        return FAIL_USAGE(error, "%g inches at %g dpi are over the limit of %d pixels a side",
+                          inches, dpi, SRCNN_MAX_SIDE);
+    *pixels = (int)side;
+    return true;
+}
+
 static bool check_together(const settings *given, srcnn_error *error)
 {
     if (given->command == UPSCALE && given->scale && (given->width || given->height))
         return FAIL_USAGE(error, "give either --scale, or --width and --height");
+    if (given->cover && !(given->width && given->height))
+        return FAIL_USAGE(error, "--cover needs both --width and --height");
+    if (given->scale_dpi && is_printed(given))
+        return FAIL_USAGE(error,
+                          "give either a printed size, or --dpi scale, which keeps the old one");
     if (given->overwrite && given->skip_existing)
         return FAIL_USAGE(error, "give either --overwrite or --skip-existing");
     if (given->report && strcmp(given->report, "-") == 0)
@@ -133,5 +151,6 @@ bool parse_arguments(int count, char **arguments, settings *to, srcnn_error *err
         to->models[to->model_count++] = srcnn_model_builtin_name(0);
     if (!to->output && to->input_count == 1 && strcmp(to->inputs[0], "-") == 0)
         to->output = "-";
-    return check_command(&self) && check_together(to, error);
+    return check_command(&self) && count_pixels(to, to->printed.width, &to->width, error) &&
+           count_pixels(to, to->printed.height, &to->height, error) && check_together(to, error);
 }

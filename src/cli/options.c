@@ -50,6 +50,47 @@ static bool set_integer(const option *self, const char *value, settings *to, src
     return true;
 }
 
+/* A count of pixels, or else a length on paper. */
+static bool set_side(const option *self, const char *value, int *pixels, double *inches,
+                     srcnn_error *error)
+{
+    static const char UNITS[] = "in cm mm";
+    static const double per_inch[] = {1, 2.54, 25.4};
+    char *unit;
+    double number = strtod(value, &unit);
+    int index = word_index(unit + strspn(unit, " "), UNITS);
+    *pixels = 0;
+    *inches = 0;
+    if (index >= 0 && number > 0)
+        *inches = number / per_inch[index];
+    else if (read_number(self, value, &number) && number == floor(number))
+        *pixels = (int)number;
+    return *pixels > 0 || *inches > 0 ||
+           FAIL_USAGE(error,
+                      "--%s takes a whole number from %.0f to %.0f, or a length such as 30cm, "
+                      "210mm or 8in, not \"%s\"",
+                      self->name, self->least, self->most, value);
+}
+
+static bool set_width(const option *self, const char *value, settings *to, srcnn_error *error)
+{
+    return set_side(self, value, &to->width, &to->printed.width, error);
+}
+
+static bool set_height(const option *self, const char *value, settings *to, srcnn_error *error)
+{
+    return set_side(self, value, &to->height, &to->printed.height, error);
+}
+
+static bool set_dpi(const option *self, const char *value, settings *to, srcnn_error *error)
+{
+    to->dpi = 0;
+    to->scale_dpi = is_among_words(value, "scale");
+    return to->scale_dpi || read_number(self, value, &to->dpi) ||
+           FAIL_USAGE(error, "--%s takes a number from %g to %g, or scale, not \"%s\"", self->name,
+                      self->least, self->most, value);
+}
+
 static bool fail_choice(const option *self, const char *value, srcnn_error *error)
 {
     suggestion nearest = {value};
@@ -123,6 +164,12 @@ static bool set_denoise(const option *self, const char *value, settings *to, src
     return index >= 0 || fail_choice(self, value, error);
 }
 
+static bool set_alpha(const option *self, const char *value, settings *to, srcnn_error *error)
+{
+    to->alpha_is_data = is_among_words(value, "data");
+    return is_among_words(value, self->choices) || fail_choice(self, value, error);
+}
+
 static bool add_model(const option *self, const char *value, settings *to, srcnn_error *error)
 {
     if (to->model_count == MAX_MODELS)
@@ -145,15 +192,23 @@ const option options[] = {
     HEADING("Size and model"),
     {"scale", 's', "F", ENGINES, "enlarge F times, 1 to 16 (default: 2, or a model file's own)",
      NUMBER(scale, 1, SRCNN_MAX_SCALE)},
-    {"width", 0, "N", U | B, "the result's width; with --height, fit inside both",
-     INTEGER(width, 1, SRCNN_MAX_SIDE)},
-    {"height", 0, "N", U | B, "the result's height", INTEGER(height, 1, SRCNN_MAX_SIDE)},
+    {"width", 0, "N", U | B, "the result's width, in pixels or printed: 30cm, 210mm, 8in",
+     .set = set_width, .least = 1, .most = SRCNN_MAX_SIDE},
+    {"height", 0, "N", U | B, "the result's height; with --width, fit inside both",
+     .set = set_height, .least = 1, .most = SRCNN_MAX_SIDE},
+    {"cover", 0, NULL, U, "cover --width and --height, instead of fitting inside", FLAG(cover)},
+    {"enlarge-only", 0, NULL, U, "leave a source that is large enough at its size",
+     FLAG(enlarge_only)},
+    {"dpi", 0, "N|scale", U, "state N dots an inch; or scale, to keep the size on paper",
+     .set = set_dpi, .least = 1, .most = UINT16_MAX, .choices = "scale"},
     {"model", 'm', "NAME|FILE", ENGINES, "srcnn (default), fast, best, bicubic, or a model file",
      .set = add_model, .choices = "srcnn fast best bicubic"},
     {"denoise", 0, "WHEN", U | E, "auto (default), on or off: use the model's variant for JPEG",
      .set = set_denoise, .choices = "auto on off"},
     {"list-models", 0, NULL, ENGINES, "list the built-in models", FLAG(list_models)},
     {"wrap", 0, NULL, U, "treat the picture as a repeating texture", FLAG(wrap)},
+    {"alpha", 0, "KIND", U, "cover (default), or data: a map of its own, which hides nothing",
+     .set = set_alpha, .choices = "cover data"},
 
     HEADING("Output"),
     {"output", 'o', "PATH", U, "a file, a folder, or - (default: NAME_x2.EXT beside the input)",

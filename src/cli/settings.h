@@ -4,13 +4,22 @@
 #include "io/codec.h"
 #include "io/files/output.h"
 
+#include <string.h>
+
 enum { EXIT_USAGE = 2 };
 
 enum { MAX_MODELS = 16 };
 
+enum { DEFAULT_PRINT_DPI = 300 };
+
 typedef enum command_id { UPSCALE, COMPARE, EVAL, BENCH, COMMAND_COUNT } command_id;
 
 typedef enum denoising { DENOISE_AUTO, DENOISE_ON, DENOISE_OFF } denoising;
+
+/* --width and --height, where they were given for paper. Parsing works out their pixels. */
+typedef struct print_size {
+    double width, height; /* in inches */
+} print_size;
 
 typedef struct settings {
     command_id command;
@@ -23,7 +32,7 @@ typedef struct settings {
     const char *format; /* an extension */
     int quality;        /* 0: not given */
     float background[3];
-    bool strip, strict, wrap;
+    bool strip, strict, wrap, alpha_is_data;
     double max_pixels;
 
     const char *models[MAX_MODELS]; /* upscaling takes the last */
@@ -31,6 +40,10 @@ typedef struct settings {
     denoising denoise;
     double scale;      /* 0: the model's */
     int width, height; /* 0: not given */
+    print_size printed;
+    bool enlarge_only, cover;
+    double dpi; /* 0: not given */
+    bool scale_dpi;
 
     const char *diff, *report;
     double tolerance;
@@ -50,6 +63,11 @@ static inline const char *last_model(const settings *given)
     return given->models[given->model_count - 1];
 }
 
+static inline bool is_printed(const settings *given)
+{
+    return given->printed.width > 0 || given->printed.height > 0;
+}
+
 static inline bool is_skipped(const settings *given, const char *output)
 {
     return given->skip_existing && output_exists(output);
@@ -61,6 +79,11 @@ static inline replacing replacing_for(const settings *given, bool derived)
     if (given->skip_existing)
         return REPLACE_EMPTY;
     return derived && !given->overwrite ? REPLACE_NOTHING : REPLACE_ANY;
+}
+
+static inline bool keeps_pixels_whole(const settings *given)
+{
+    return strcmp(last_model(given), "nearest") == 0;
 }
 
 static inline bool avoids_opengl(const settings *given)

@@ -5,6 +5,8 @@
 #include "cli/upscale/jobs.h"
 #include "cli/upscale/verifier.h"
 
+#include <stdatomic.h>
+
 typedef enum verdict { FAILED, DONE, SKIPPED, VERDICT_COUNT } verdict;
 
 typedef struct outcome {
@@ -27,6 +29,7 @@ typedef struct report {
     size_t counts[VERDICT_COUNT];
     buffer failures; /* their messages, each ending in a NUL */
     bool json_lost;
+    atomic_bool hinted; /* at -m nearest */
     double decoding, encoding, megapixels;
 } report;
 

@@ -1,5 +1,7 @@
 /* A still picture's way from decoder to encoder. */
 #include "base/system.h"
+#include "cli/console.h"
+#include "cli/upscale/pixel_art.h"
 #include "cli/upscale/sizing.h"
 #include "cli/upscale/task.h"
 #include "io/fitting.h"
@@ -20,11 +22,18 @@ typedef struct still {
 
 static bool find_shape(still *self, const srcnn_image *source, srcnn_error *error)
 {
-    bool deep = self->format->carries & CARRIES_16_BITS;
-    self->shape =
-        (srcnn_image){.channels = source->channels, .sample = deep ? source->sample : SRCNN_U8};
+    self->shape = (srcnn_image){.channels = source->channels,
+                                .sample = codec_result_sample(self->format, source->sample)};
     return target_size(self->given, source->width, source->height, &self->shape, error) &&
            codec_check_size(self->format, &self->shape, error);
+}
+
+static int quality_for(const still *self)
+{
+    bool stays_lossless = self->format == self->source.format && !self->source.lossy;
+    return self->given->quality ? self->given->quality
+           : stays_lossless     ? LOSSLESS_QUALITY
+                                : DEFAULT_QUALITY;
 }
 
 /* Refuses a result that could never be saved, before the source is even decoded. */
@@ -34,9 +43,20 @@ static bool admit(void *context, const srcnn_image *source, srcnn_error *error)
     if (!find_shape(self, source, error) || !task_check_remake(self->owner, &self->shape, error))
         return false;
     self->reserved =
-        image_bytes(source) + (self->format->writes_whole ? 2 * image_bytes(&self->shape) : 0);
+        image_bytes(source) + codec_writing_bytes(self->format, &self->shape, quality_for(self));
     pipeline_reserve(self->owner->bands->line, self->reserved);
     return true;
+}
+
+static void hint_at_nearest(const still *self)
+{
+    const batch *run = self->owner->run;
+    const srcnn_image *source = &self->source.image;
+    bool grows = self->shape.width > source->width;
+    if (grows && !self->given->quiet && !keeps_pixels_whole(self->given) && !run->news->hinted &&
+        looks_like_pixel_art(source) && !atomic_exchange(&run->news->hinted, true))
+        say("%s looks like pixel art; -m nearest would keep its pixels whole",
+            run->list->jobs[self->owner->index].input);
 }
 
 static bool read_source(still *self, const input_file *from, outcome *result)
@@ -49,22 +69,24 @@ static bool read_source(still *self, const input_file *from, outcome *result)
                         .context = self};
     bool decoded = decode(&reading, from, &result->error);
     result->decoding = clock_seconds() - start;
+    if (decoded)
+        hint_at_nearest(self);
     return decoded;
 }
 
 static bool fit_source(still *self, outcome *result)
 {
-    fitting to = {self->format, self->shape.width, self->shape.height, .strip = self->given->strip};
-    memcpy(to.background, self->given->background, sizeof to.background);
+    const settings *given = self->given;
+    fitting to = {.format = self->format,
+                  .width = self->shape.width,
+                  .height = self->shape.height,
+                  .strip = given->strip,
+                  .dpi = target_dpi(given, self->source.image.width, self->source.image.height),
+                  .scale_dpi = given->scale_dpi,
+                  .alpha_is_data = given->alpha_is_data};
+    memcpy(to.background, given->background, sizeof to.background);
     return fit_to_format(&self->source, &to, &result->lost, &result->error) &&
            find_shape(self, &self->source.image, &result->error);
-}
-
-static bool check_losses(const still *self, srcnn_error *error)
-{
-    const losses *lost = &self->owner->result.lost;
-    return !self->given->strict || lost->count == 0 ||
-           FAIL_DATA(error, "refused by --strict: %s", lost->notes[0]);
 }
 
 static bool next_band(void *context, srcnn_image *band, srcnn_error *error)
@@ -73,21 +95,13 @@ static bool next_band(void *context, srcnn_image *band, srcnn_error *error)
     order served;
     task *owner = self->owner;
     double start = clock_seconds();
-    if (!check_losses(self, error) || !feed_next(owner->bands, &served, error) ||
+    if (!task_check_losses(owner, error) || !feed_next(owner->bands, &served, error) ||
         (self->given->verify && !verifier_check(&self->second_opinion, &served, 0, error)))
         return false;
     *band = served.band;
     owner->result.encoding -= clock_seconds() - start;
     task_advance(owner, (double)band->height / self->shape.height);
     return true;
-}
-
-static int quality_for(const still *self)
-{
-    bool stays_lossless = self->format == self->source.format && !self->source.lossy;
-    return self->given->quality ? self->given->quality
-           : stays_lossless     ? LOSSLESS_QUALITY
-                                : DEFAULT_QUALITY;
 }
 
 static bool write_result(still *self, FILE *to, outcome *result)
@@ -131,7 +145,7 @@ bool upscale_still(task *owner, const input_file *from, const codec *format, FIL
     outcome *result = &owner->result;
     still self = {.owner = owner, .given = owner->run->given, .format = format};
     bool done = read_source(&self, from, result) && fit_source(&self, result) &&
-                check_losses(&self, &result->error) && write_result(&self, to, result);
+                task_check_losses(owner, &result->error) && write_result(&self, to, result);
     picture_free(&self.source);
     pipeline_release(owner->bands->line, self.reserved);
     return done;

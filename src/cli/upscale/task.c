@@ -76,6 +76,13 @@ bool task_check_remake(task *self, const srcnn_image *shape, srcnn_error *error)
                 shape->width, shape->height);
 }
 
+bool task_check_losses(const task *self, srcnn_error *error)
+{
+    const losses *lost = &self->result.lost;
+    return !self->run->given->strict || lost->count == 0 ||
+           FAIL_DATA(error, "refused by --strict: %s", lost->notes[0]);
+}
+
 void task_advance(task *self, double share)
 {
     self->share_done += share;

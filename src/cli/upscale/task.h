@@ -29,6 +29,9 @@ void task_run(task *self);
  * would. */
 bool task_check_remake(task *self, const srcnn_image *shape, srcnn_error *error);
 
+/* Fails under --strict, if anything has been lost so far. */
+bool task_check_losses(const task *self, srcnn_error *error);
+
 /* Counts a share of the job as done. */
 void task_advance(task *self, double share);
 

@@ -114,7 +114,9 @@ static bool plan_result(video *self, outcome *result)
     recipe->to = recipe->from;
     recipe->to.width = result->width = shape.width;
     recipe->to.height = result->height = shape.height;
-    return true;
+    if (target_dpi(given, recipe->from.width, recipe->from.height) > 0)
+        note_loss(&result->lost, "the resolution is lost: a video has no place for that");
+    return task_check_losses(self->owner, &result->error);
 }
 
 bool upscale_video(task *owner, const input_file *from, FILE *to)
