@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from PIL import Image
-from support import difference, disc, photo, save, upscale
+from support import difference, disc, photo, pixels, save, srcnn, upscale
 
 
 @pytest.mark.parametrize("size", ["-s2", "-s3", "-s2.5", "-s6", "--width=11", "-mbicubic"])
@@ -50,6 +50,25 @@ def test_even_translucency_leaves_the_colours_alone():
     assert (
         difference(result, np.dstack([upscale(save("b.png", photo())), np.full((32, 48), 40)])) <= 1
     )
+
+
+@pytest.mark.parametrize("size", ["-s2", "-s2.5", "--width=11", "-mbicubic", "--wrap"])
+def test_alpha_as_data_and_the_colours_are_each_enlarged_as_if_alone(size):
+    colours, gloss = photo(32, 32), disc()[..., 3]
+    result = upscale(save("a.png", np.dstack([colours, gloss])), size, "--alpha", "data")
+    apart = [upscale(save("b.png", part), size) for part in (colours, gloss)]
+    assert difference(result, np.dstack(apart)) <= 1
+
+
+def test_alpha_as_data_keeps_the_colours_of_a_texture(shared):
+    result = upscale(shared / "cases/harms/gloss-in-alpha.tga", "--alpha", "data")
+    assert difference(result[41, 89], np.array([233, 159, 180, 0])) <= 3
+
+
+def test_alpha_as_data_is_dropped_aloud_and_not_flattened():
+    source = save("a.png", disc())
+    assert "alpha" in srcnn(source, "-o", "b.ppm", "--alpha", "data", "--cpu").stderr
+    assert tuple(pixels("b.ppm")[0, 0]) == (0, 255, 0)
 
 
 def test_a_palette_with_a_colour_key():

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import select
 import struct
 import subprocess
 import time
@@ -38,10 +39,57 @@ from support import (
         ((25, 15), "-s 1.1", (28, 17)),
         ((1, 1), "-s 1.2", (1, 1)),
         ((3, 2), "-s 16", (48, 32)),
+        ((30, 20), "--width 90 --height 50 --cover", (90, 60)),
+        ((30, 20), "--width 60 --height 50 --cover", (75, 50)),
+        ((30, 20), "--width 9 --height 9 --cover", (14, 9)),
+        ((30, 20), "--width 9 --enlarge-only", (30, 20)),
+        ((30, 20), "--width 60 --enlarge-only", (60, 40)),
+        ((30, 20), "--width 25 --height 40 --enlarge-only", (30, 20)),
+        ((30, 20), "--width 25 --height 40 --enlarge-only --cover", (60, 40)),
+        ((30, 20), "--width 1cm --width 45", (45, 30)),
+        ((30, 20), "--width 1IN --height 5.08mm", (90, 60)),
     ],
 )
 def test_result_sizes(size, options, expected):
     assert upscale(save("a.png", photo(*size)), *options.split()).shape[1::-1] == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "width", "dpi"),
+    [
+        ("--width 30cm", 3543, 300),
+        ("--width 210mm", 2480, 300),
+        ("--width 8in --dpi 150", 1200, 150),
+        ("--dpi 150 --width 8.5in --strip", 1275, 150),
+        ("--width 1in --enlarge-only", 600, 600),
+        ("--width 1in --enlarge-only --dpi 200", 600, 200),
+        ("-s 4 --dpi scale", 2400, 400),
+        ("--width 300 --dpi scale", 300, 50),
+        ("--dpi 72", 1200, 72),
+        ("", 1200, 100),
+    ],
+)
+@pytest.mark.parametrize(
+    "extension", ["bmp", *(pytest.param(e, marks=pytest.mark.full) for e in ("png", "jpg", "tif"))]
+)
+def test_the_size_on_paper_of_a_six_inch_scan(options, width, dpi, extension):
+    source = save("a.bmp", photo(600, 2), dpi=(100, 100))
+    srcnn(source, "-o", f"b.{extension}", "--cpu", "-m", "bicubic", *options.split())
+    with Image.open(f"b.{extension}") as result:
+        assert result.width == width
+        assert tuple(map(float, result.info["dpi"])) == pytest.approx((dpi, dpi), abs=0.02)
+
+
+def test_a_shops_folder_is_enlarged_only():
+    sizes = [(48, 6), (5, 48), (640, 30), (999, 9), (1000, 20), (1500, 12), (12, 1200)]
+    Path("shop").mkdir()
+    for index, size in enumerate(sizes):
+        save(f"shop/{index}.png", photo(*size))
+    srcnn("shop", "--width", 1000, "--height", 1000, "--enlarge-only", "--cpu", "-m", "fast")
+    results = [pixels(f"shop_w1000_h1000/{index}.png") for index in range(len(sizes))]
+    grown = [(1000, 125), (104, 1000), (1000, 47), (1000, 9)]
+    assert [result.shape[1::-1] for result in results] == grown + sizes[4:]
+    assert difference(results[5], photo(*sizes[5])) == 0
 
 
 @pytest.mark.parametrize("scale", [1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7.3, 9, 16])
@@ -61,7 +109,7 @@ def test_plain_resizing_against_numpy(reference, width):
     assert difference(upscale(source, "-m", "bicubic", "--width", width), pixels("b.png")) <= 1
 
 
-@pytest.mark.parametrize(("scale", "passes"), [(2.5, [3]), (6, [4, 2]), (12, [4, 3])])
+@pytest.mark.parametrize(("scale", "passes"), [(2.5, [3]), (6, [4, 2]), (12, [4, 3]), (21, [4, 4, 2])])
 def test_other_scales_are_native_passes_shrunk(reference, scale, passes):
     source = save("a.png", photo(10, 8))
     exact = reference.read_image(source)
@@ -70,7 +118,14 @@ def test_other_scales_are_native_passes_shrunk(reference, scale, passes):
             exact, reference.read_model(ROOT / f"models/srcnn-x{native}.safetensors")
         )
     reference.write_image("b.png", reference.resize(exact, int(8 * scale), int(10 * scale)))
-    assert difference(upscale(source, "-s", scale), pixels("b.png")) <= 1
+    assert difference(upscale(source, "--width", int(10 * scale)), pixels("b.png")) <= 1
+
+
+@pytest.mark.parametrize("options", ["-m fast", "-m fast --wrap", "-m bicubic"])
+def test_one_pixel_grows_hundreds_of_times(options):
+    width = 40 if "--wrap" in options else 300
+    result = upscale(save("a.png", [[(200, 100, 50, 128)]]), "--width", width, *options.split())
+    assert difference(result, np.full((width, width, 4), (200, 100, 50, 128))) <= 2
 
 
 @pytest.mark.slow
@@ -112,6 +167,16 @@ def test_wrap_matches_the_middle_of_a_tiling(kind, scale):
         difference(upscale(save("a.png", texture), "-s", scale, "--wrap"), tiling[middle, middle])
         <= 1
     )
+
+
+@pytest.mark.parametrize("width", [1, 2, 3, 4, 5, 8])
+@pytest.mark.parametrize("mode", ["RGB", "RGBA"])
+def test_a_wrapped_shrink_matches_the_middle_of_a_tiling(width, mode):
+    texture = photo(24, 24, mode) // np.linspace(1, 4, 24).round()[:, None]
+    tiling = upscale(save("tiling.png", np.tile(texture, (5, 5, 1))), "--width", 5 * width)
+    middle = slice(2 * width, 3 * width)
+    wrapped = upscale(save("a.png", texture), "--width", width, "--wrap")
+    assert difference(wrapped, tiling[middle, middle]) <= 1
 
 
 def claim_size(extension, side):
@@ -159,7 +224,8 @@ def test_the_limit_can_be_moved():
         ("b.jpg", "-s 3", "at most 65500 pixels a side; write PNG"),
         ("b.tga", "-s 3", "at most 65535"),
         pytest.param("b.webp", "-s 1", "at most 16383", marks=pytest.mark.full),
-        ("b.png", "--height 200", "the limit is 16"),
+        ("b.png", "--height 7000", "the limit is 16777216 pixels a side"),
+        ("b.ppm", "--height 5000", "the limit is 64000 Mpx; raise it with --max-pixels"),
     ],
 )
 def test_a_result_that_cannot_be_saved_is_refused_before_decoding(result, options, cause):
@@ -176,6 +242,42 @@ def test_a_large_result_is_never_whole_in_memory(tool, extension):
     options = ["-o", f"b.{extension}", "-s", 5, "-m", "bicubic", "--cpu", "-j", 2]
     srcnn("a.png", *options, prefix=[tool("time"), "-f", "%M", "-o", "peak"])
     assert int(Path("peak").read_text()) < 80_000  # the result has 225,000 KB
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("width", [1, 5])
+def test_a_wrapped_shrink_holds_little_more_than_its_source(tool, width):
+    Image.new("RGB", (3000, 2000), "teal").save("a.ppm")
+    timed = [tool("time"), "-f", "%M", "-o", "peak"]
+    result = upscale("a.ppm", "--width", width, "--wrap", "-j", 2, prefix=timed)
+    assert (result == (0, 128, 128)).all()
+    assert int(Path("peak").read_text()) < 120_000  # the source has 18,000 KB
+
+
+@pytest.mark.slow
+def test_bands_count_towards_the_gigabyte(tool):
+    """The sources are tiny, but each job holds 50 MB of bands until its pipe is read."""
+    Path("in").mkdir()
+    Path("out").mkdir()
+    names = [f"{index}.ppm" for index in range(32)]
+    for name in names:
+        Path("in", name).write_bytes(b"P6 2 2 65535\n" + bytes(range(24)))
+        os.mkfifo(f"out/{name}")
+    unread = {os.open(f"out/{name}", os.O_RDONLY | os.O_NONBLOCK) for name in names}
+    arguments = command("in", "-o", "out", "--width", 2900, "-m", "nearest", "--cpu", "-j", 32)
+    with subprocess.Popen([tool("time"), "-f", "%M", "-o", "peak", *arguments]) as child:
+        while unread and child.poll() is None:
+            stalled = set()
+            while more := select.select(unread - stalled, [], [], 0.3)[0]:
+                stalled.update(more)
+            for pipe in stalled:
+                os.set_blocking(pipe, True)
+                while os.read(pipe, 1 << 20):
+                    pass
+                os.close(pipe)
+            unread -= stalled
+    assert child.returncode == 0
+    assert int(Path("peak").read_text()) < 1_000_000
 
 
 def test_long_work_shows_progress_on_a_terminal():

@@ -60,6 +60,38 @@ def enlarge(stream, *options):
     ).stdout
 
 
+def noise_frame(space, width, height):
+    generator = np.random.default_rng(0)
+    return [generator.integers(16, 236, shape) for shape in plane_shapes(space, width, height)]
+
+
+@pytest.mark.parametrize(
+    ("options", "size"),
+    [
+        ("--width 12 --height 12 --cover", "W24 H12"),
+        ("--width 2 --enlarge-only", "W4 H2"),
+        ("--width 80", "W80 H40"),
+        ("--width 1in --dpi 20", "W20 H10"),
+    ],
+)
+def test_sizes_are_stated_as_for_pictures(options, size):
+    assert size.encode() in enlarge(y4m("C420", [noise_frame("420", 4, 2)]), *options.split())[:30]
+
+
+def test_a_resolution_that_was_asked_for_is_named_as_lost():
+    stream = y4m("C420", [noise_frame("420", 4, 2)])
+    done = srcnn("-", "--dpi", 72, "--strict", "--cpu", input=stream, status=1)
+    assert "resolution is lost" in done.stderr and not done.stdout
+
+
+@pytest.mark.parametrize("space", ["420mpeg2", "411", "444"])
+def test_nearest_repeats_the_samples_of_every_plane(space):
+    planes = noise_frame(space, 8, 6)
+    _, [found] = parse(enlarge(y4m(f"C{space}", [planes]), "-m", "nearest", "-s", 3), space)
+    for plane, result in zip(planes, found, strict=True):
+        assert difference(result, plane.repeat(3, 0).repeat(3, 1)) == 0
+
+
 @pytest.mark.parametrize("scale", [2, 3, 1.5])
 @pytest.mark.parametrize(
     ("space", "bits"),

@@ -1,10 +1,12 @@
 #include "unit.h"
 
+#include "base/budget.h"
 #include "base/pool.h"
 #include "base/system.h"
 #include "io/files/paths.h"
 
 #include <limits.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,12 +62,62 @@ TEST(an_overflowing_size_is_refused)
     assert_int_equal(error.status, SRCNN_ERROR_MEMORY);
 }
 
+TEST(a_budget_counts_sources_and_work_and_lets_a_lone_job_in)
+{
+    budget memory = budget_make(100);
+    booking first = {&memory}, second = {&memory}, third = {&memory};
+    booking_prepare(&first, 500);
+    booking_work(&first, 500);
+    assert_false(booking_try_prepare(&second, 1));
+    booking_release(&first);
+
+    assert_true(booking_try_prepare(&first, 30));
+    assert_false(booking_try_prepare(&second, 21)); /* sources may take half */
+    assert_true(booking_try_prepare(&second, 20));
+    booking_work(&first, 40);
+    assert_false(booking_try_prepare(&third, 11));
+    assert_true(booking_try_prepare(&third, 10));
+    booking_release(&first), booking_release(&second), booking_release(&third);
+    assert_int_equal(memory.preparing + memory.working, 0);
+}
+
+typedef struct crowd {
+    budget memory;
+    atomic_int in_use;
+} crowd;
+
+static bool use_memory(void *context, int index, int worker, srcnn_error *error)
+{
+    (void)worker;
+    crowd *self = context;
+    int source = 1 + index * 7 % 50, work = 1 + index * 13 % 50;
+    booking own = {&self->memory};
+    booking_prepare(&own, (size_t)source);
+    int first = self->in_use += source;
+    booking_work(&own, (size_t)work);
+    int then = self->in_use += work;
+    sched_yield();
+    self->in_use -= source + work;
+    booking_release(&own);
+    return max_int(first, then) <= 100 || FAIL_MEMORY(error);
+}
+
+TEST(cpu_threads_keep_within_a_budget_and_all_finish)
+{
+    crowd all = {.memory = budget_make(100)};
+    pool *threads = pool_create(8, NULL);
+    assert_true(pool_run(threads, TURNS, use_memory, &all, NULL));
+    pool_destroy(threads);
+}
+
 int test_base(void)
 {
     const struct CMUnitTest base[] = {
         cmocka_unit_test(a_pool_takes_each_turn_once_and_reports_a_failure),
         cmocka_unit_test(an_ancestors_cpu_quota_counts_and_rounds_up),
         cmocka_unit_test(an_overflowing_size_is_refused),
+        cmocka_unit_test(a_budget_counts_sources_and_work_and_lets_a_lone_job_in),
+        cmocka_unit_test(cpu_threads_keep_within_a_budget_and_all_finish),
     };
     return cmocka_run_group_tests(base, NULL, NULL);
 }

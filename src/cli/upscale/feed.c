@@ -17,6 +17,24 @@ bool feed_start(feed *self, srcnn_upscaler *upscaler, const srcnn_request *reque
     return true;
 }
 
+size_t feed_band_bytes(const feed *self)
+{
+    return row_bytes(&self->coming.band) * (size_t)self->band_height;
+}
+
+size_t feed_kept_bytes(const feed *self)
+{
+    return self->bands[0].capacity + self->bands[1].capacity;
+}
+
+size_t feed_added_bytes(const feed *self)
+{
+    size_t each = feed_band_bytes(self), added = 0;
+    for (int i = 0; i < COUNT_OF(self->bands); i++)
+        added += each > self->bands[i].capacity ? each - self->bands[i].capacity : 0;
+    return added;
+}
+
 static bool order_next(feed *self, srcnn_error *error)
 {
     srcnn_image *band = &self->coming.band;

@@ -15,8 +15,17 @@ typedef struct feed {
 bool feed_start(feed *self, srcnn_upscaler *upscaler, const srcnn_request *request,
                 srcnn_sample sample, int64_t rank, srcnn_error *error);
 
+/* Of one band, once the feed has started. */
+size_t feed_band_bytes(const feed *self);
+
+/* The memory that it has kept from earlier pictures, and what this one will add to that. */
+size_t feed_kept_bytes(const feed *self);
+size_t feed_added_bytes(const feed *self);
+
 /* Its band lasts until the next call. */
 bool feed_next(feed *self, order *served, srcnn_error *error);
 
 void feed_stop(feed *self);
+
+/* The feed may be started again. */
 void feed_free(feed *self);

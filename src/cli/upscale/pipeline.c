@@ -6,15 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const size_t MOST_BYTES_IN_FLIGHT = (size_t)1 << 30;
-
 struct pipeline {
     pthread_mutex_t lock;
-    pthread_cond_t order_came, order_served, room_freed;
+    pthread_cond_t order_came, order_served;
     order *queue; /* by rising rank */
     int working;
-    size_t bytes_in_flight;
-    unsigned tickets_given, ticket_called; /* so that small pictures cannot starve a large one */
 
     const pipeline_plan *plan;
     bool opened;
@@ -50,27 +46,6 @@ bool pipeline_await(pipeline *self, order *placed, srcnn_error *error)
         pthread_cond_wait(&self->order_served, &self->lock);
     pthread_mutex_unlock(&self->lock);
     return placed->served || fail_with(error, &placed->error);
-}
-
-void pipeline_reserve(pipeline *self, size_t bytes)
-{
-    pthread_mutex_lock(&self->lock);
-    unsigned ticket = self->tickets_given++;
-    while (ticket != self->ticket_called ||
-           (self->bytes_in_flight > 0 && self->bytes_in_flight + bytes > MOST_BYTES_IN_FLIGHT))
-        pthread_cond_wait(&self->room_freed, &self->lock);
-    self->bytes_in_flight += bytes;
-    self->ticket_called++;
-    pthread_cond_broadcast(&self->room_freed);
-    pthread_mutex_unlock(&self->lock);
-}
-
-void pipeline_release(pipeline *self, size_t bytes)
-{
-    pthread_mutex_lock(&self->lock);
-    self->bytes_in_flight -= bytes;
-    pthread_cond_broadcast(&self->room_freed);
-    pthread_mutex_unlock(&self->lock);
 }
 
 static void *run_worker(void *context)
@@ -112,7 +87,6 @@ bool pipeline_run(const pipeline_plan *plan, srcnn_error *error)
     pipeline self = {.lock = PTHREAD_MUTEX_INITIALIZER,
                      .order_came = PTHREAD_COND_INITIALIZER,
                      .order_served = PTHREAD_COND_INITIALIZER,
-                     .room_freed = PTHREAD_COND_INITIALIZER,
                      .plan = plan};
     int started = 0, code = 0; /* fewer workers than we wanted will do */
     while (started < plan->workers &&

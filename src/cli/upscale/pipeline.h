@@ -33,7 +33,3 @@ typedef struct order {
 /* A placed order must stay where it is until it has been awaited. */
 void pipeline_place(pipeline *self, order *placed);
 bool pipeline_await(pipeline *self, order *placed, srcnn_error *error);
-
-/* Waits until `bytes` more may be in flight. One picture is always let in, however large. */
-void pipeline_reserve(pipeline *self, size_t bytes);
-void pipeline_release(pipeline *self, size_t bytes);

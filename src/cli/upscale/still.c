@@ -16,7 +16,6 @@ typedef struct still {
     picture source;
     const codec *format; /* of the result */
     srcnn_image shape;   /* likewise */
-    size_t reserved;
     verifier second_opinion;
 } still;
 
@@ -42,9 +41,9 @@ static bool admit(void *context, const srcnn_image *source, srcnn_error *error)
     still *self = context;
     if (!find_shape(self, source, error) || !task_check_remake(self->owner, &self->shape, error))
         return false;
-    self->reserved =
-        image_bytes(source) + codec_writing_bytes(self->format, &self->shape, quality_for(self));
-    pipeline_reserve(self->owner->bands->line, self->reserved);
+    size_t copies = self->source.meta.orientation > 1 ? 2 : 1; /* while it is turned upright */
+    task_book(self->owner, copies * image_bytes(source) +
+                               codec_writing_bytes(self->format, &self->shape, quality_for(self)));
     return true;
 }
 
@@ -104,6 +103,13 @@ static bool next_band(void *context, srcnn_image *band, srcnn_error *error)
     return true;
 }
 
+static size_t working_bytes(const still *self)
+{
+    enum { ENCODER_BANDS = 2 }; /* one filtered and one compressed, at worst */
+    const feed *bands = self->owner->bands;
+    return feed_added_bytes(bands) + (ENCODER_BANDS + self->given->verify) * feed_band_bytes(bands);
+}
+
 static bool write_result(still *self, FILE *to, outcome *result)
 {
     const batch *run = self->owner->run;
@@ -127,10 +133,13 @@ static bool write_result(still *self, FILE *to, outcome *result)
     srcnn_upscaler *upscaler = pipeline_upscaler(self->owner->bands->line);
     if (!upscaler)
         return false;
+    bool started = feed_start(self->owner->bands, upscaler, &request, self->shape.sample,
+                              (int64_t)self->owner->index, &result->error);
+    if (started)
+        booking_work(&self->owner->memory, working_bytes(self));
     double start = clock_seconds();
     bool written =
-        feed_start(self->owner->bands, upscaler, &request, self->shape.sample,
-                   (int64_t)self->owner->index, &result->error) &&
+        started &&
         (!self->given->verify || verifier_start(&self->second_opinion, upscaler, run->threads_each,
                                                 &request, &result->error)) &&
         self->format->write(&writing, &result->error);
@@ -147,6 +156,5 @@ bool upscale_still(task *owner, const input_file *from, const codec *format, FIL
     bool done = read_source(&self, from, result) && fit_source(&self, result) &&
                 task_check_losses(owner, &result->error) && write_result(&self, to, result);
     picture_free(&self.source);
-    pipeline_release(owner->bands->line, self.reserved);
     return done;
 }

@@ -83,6 +83,15 @@ bool task_check_losses(const task *self, srcnn_error *error)
            FAIL_DATA(error, "refused by --strict: %s", lost->notes[0]);
 }
 
+/* Bands are kept from job to job, since fresh memory is slow, but not while memory is short. */
+void task_book(task *self, size_t bytes)
+{
+    if (booking_try_prepare(&self->memory, bytes + feed_kept_bytes(self->bands)))
+        return;
+    feed_free(self->bands);
+    booking_prepare(&self->memory, bytes);
+}
+
 void task_advance(task *self, double share)
 {
     self->share_done += share;
@@ -121,6 +130,7 @@ void task_run(task *self)
         self->result = (outcome){.verdict = SKIPPED};
     output_close(&to);
     input_close(&from);
+    booking_release(&self->memory);
     task_advance(self, 1 - self->share_done);
     self->result.seconds = clock_seconds() - start;
 }

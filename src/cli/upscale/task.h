@@ -1,6 +1,7 @@
 /* One job, in one worker's hands. */
 #pragma once
 
+#include "base/budget.h"
 #include "cli/models.h"
 #include "cli/upscale/feed.h"
 #include "cli/upscale/report.h"
@@ -18,6 +19,7 @@ typedef struct task {
     const batch *run;
     size_t index;
     feed *bands;
+    booking memory; /* released when the job ends */
     outcome result;
     double share_done;
 } task;
@@ -31,6 +33,9 @@ bool task_check_remake(task *self, const srcnn_image *shape, srcnn_error *error)
 
 /* Fails under --strict, if anything has been lost so far. */
 bool task_check_losses(const task *self, srcnn_error *error);
+
+/* Waits until the job may take `bytes` of memory for its source. */
+void task_book(task *self, size_t bytes);
 
 /* Counts a share of the job as done. */
 void task_advance(task *self, double share);

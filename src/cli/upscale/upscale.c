@@ -10,9 +10,12 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+static const size_t MOST_BYTES_IN_FLIGHT = 1000000000;
+
 typedef struct job_queue {
     batch run;
     atomic_size_t next;
+    budget memory;
     srcnn_upscaler *upscaler;
 } job_queue;
 
@@ -22,7 +25,7 @@ static void take_jobs(pipeline *line, void *context)
     const batch *run = &queue->run;
     feed bands = {.line = line};
     for (size_t index = queue->next++; index < run->list->count; index = queue->next++) {
-        task current = {.run = run, .index = index, .bands = &bands};
+        task current = {.run = run, .index = index, .bands = &bands, .memory.from = &queue->memory};
         task_run(&current);
         if (!pipeline_upscaler(line))
             break;
@@ -59,7 +62,8 @@ static int run_jobs(const settings *given, const job_list *list, const model_pai
     report news;
     report_start(&news, given, list->count);
     int workers = worker_count(given, list);
-    job_queue queue = {.run = {given, list, models, &news, given->threads / max_int(workers, 1)}};
+    job_queue queue = {.run = {given, list, models, &news, given->threads / max_int(workers, 1)},
+                       .memory = budget_make(MOST_BYTES_IN_FLIGHT)};
     int status = !pipeline_run(&(pipeline_plan){workers, take_jobs, open_engine, &queue}, &error)
                      ? give_up(&error)
                  : report_finish(&news) ? EXIT_SUCCESS

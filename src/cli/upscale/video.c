@@ -86,11 +86,11 @@ static bool run_lanes(video *self, srcnn_error *error)
     size_t each = y4m_frame_size(&self->recipe.from) + y4m_frame_size(&self->recipe.to);
     int count = clamp_int((int)fmin(MOST_BYTES / (double)each, MOST_LANES), 1,
                           self->owner->run->threads_each + 1);
-    pipeline_reserve(self->recipe.line, count * each);
+    task_book(self->owner, count * each);
+    booking_work(&self->owner->memory, 0);
     pool *lanes = pool_create(count, error);
     bool done = lanes && pool_run(lanes, count, run_lane, self, error);
     pool_destroy(lanes);
-    pipeline_release(self->recipe.line, count * each);
     return done && (self->ending.status == SRCNN_OK ||
                     FAIL(error, self->ending.status, "%s, after %ld whole frames",
                          self->ending.message, self->frames_read));
