@@ -16,6 +16,9 @@
  *             of part of a larger one. A source and its result must not overlap.
  * Threads.    A model may be shared freely. An upscaler and its streams serve one thread at a time;
  *             separate upscalers are independent.
+ * fork().     An upscaler and its streams serve only the process that opened it. In a child, calls
+ *             on them fail, and closing them is harmless. A child keeps its models, and may open
+ *             upscalers of its own: but only for the CPU, if its parent has used OpenGL.
  * OpenGL.     An upscaler has a context of its own. Whatever EGL or GLX context the thread had
  *             current before a call is current again after it, with its state untouched.
  * Growth.     A struct that begins with `size` may gain members. Set `size` to its sizeof and leave
@@ -67,7 +70,7 @@ typedef enum srcnn_sample {
 /* The longest side of any source or result. */
 #define SRCNN_MAX_SIDE (1 << 24)
 
-/* The most that a side may grow by. */
+/* The most that a side may grow by, unless a request allows more. */
 #define SRCNN_MAX_SCALE 16
 
 /* A view of interleaved pixels, top row first. `pixels` and `stride` are aligned to a sample. */
@@ -87,8 +90,8 @@ typedef struct srcnn_model srcnn_model;
 /* The name of built-in model `index`, counting from 0, or NULL past the last. */
 const char *srcnn_model_builtin_name(int index);
 
-/* "srcnn", "fast", "best" or "bicubic". The first three have a variant for sources that have been
- * through JPEG, such as "srcnn-jpeg". */
+/* "srcnn", "fast", "best", "bicubic" or "nearest". The first three have a variant for sources that
+ * have been through JPEG, such as "srcnn-jpeg". The last only repeats or drops whole pixels. */
 srcnn_model *srcnn_model_builtin(const char *name, srcnn_error *error);
 
 /* Reads the contents of a model file (docs/model-files.md), which may be freed afterwards. */
@@ -193,10 +196,16 @@ bool srcnn_upscale(srcnn_upscaler *upscaler, const srcnn_model *model, const src
  * pixels must outlive the stream. */
 typedef struct srcnn_stream srcnn_stream;
 
-/* In source pixels, whose corners are at whole numbers. It may overhang the source a little. */
+/* In source pixels, whose corners are at whole numbers. It may overhang each edge by up to four
+ * times the source's size. There the edge is repeated, or with `wrap` the whole source. */
 typedef struct srcnn_region {
     double x, y, width, height;
 } srcnn_region;
+
+typedef enum srcnn_alpha {
+    SRCNN_ALPHA_COVER, /* how much of a pixel is covered: colour that it hides is not kept */
+    SRCNN_ALPHA_DATA,  /* a map of its own, such as gloss, which has no bearing on colour */
+} srcnn_alpha;
 
 typedef struct srcnn_request {
     size_t size;
@@ -205,6 +214,8 @@ typedef struct srcnn_request {
     int width, height;   /* of the result */
     bool wrap;           /* treat the source as a repeating texture */
     srcnn_region region; /* what the result shows; default: all of the source */
+    srcnn_alpha alpha;
+    int max_scale; /* up to SRCNN_MAX_SIDE; default: SRCNN_MAX_SCALE */
 } srcnn_request;
 
 /* Only plans: this and srcnn_end() may be called while another thread uses the upscaler. */
@@ -213,6 +224,9 @@ srcnn_stream *srcnn_begin(srcnn_upscaler *upscaler, const srcnn_request *request
 
 /* The number of rows that it is fastest to read at a time. */
 int srcnn_band_height(const srcnn_stream *stream);
+
+/* About the memory that reading will take, beside the source, the bands and the upscaler. */
+size_t srcnn_stream_bytes(const srcnn_stream *stream);
 
 /* Fills `band` with the result's next `band->height` rows. After a failure, end the stream. */
 bool srcnn_read(srcnn_stream *stream, const srcnn_image *band, srcnn_error *error);

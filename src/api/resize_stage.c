@@ -1,4 +1,4 @@
-/* Bicubic resampling to any size, on the CPU's threads. */
+/* Resampling to any size, on the CPU's threads. */
 #include "api/stage.h"
 
 #include "base/numbers.h"
@@ -69,7 +69,22 @@ static void release(stage *base)
         resampler_free(&self->samplers[i]);
 }
 
-stage *resize_stage(chain *owner, stage *input, axis across, axis down)
+/* Each thread that gets a patch holds the input's rows under it, stretched. */
+static size_t scratch_bytes(const stage *self, axis down, int threads)
+{
+    const srcnn_image *input = &self->inputs[0].from->picture, *result = &self->picture;
+    int band = plan_band_height(input->width, input->height, 1);
+    double rows = fmin(fmin(PATCH_HEIGHT * down.step, band) + axis_tap_count(down), input->height);
+    double patches = (double)divide_up(result->width, PATCH_WIDTH) *
+                     divide_up(plan_band_height(result->width, result->height, 1), PATCH_HEIGHT);
+    srcnn_image patch = {.width = min_int(PATCH_WIDTH, result->width),
+                         .height = (int)rows,
+                         .channels = result->channels,
+                         .sample = SRCNN_F32};
+    return image_bytes(&patch) * (size_t)fmin(threads, patches);
+}
+
+static stage *add(chain *owner, stage *input, axis across, axis down)
 {
     pool *threads = owner->upscaler->threads;
     resize *self = chain_add(owner, sizeof *self + pool_size(threads) * sizeof(resampler), input);
@@ -79,8 +94,29 @@ stage *resize_stage(chain *owner, stage *input, axis across, axis down)
     self->base.picture.height = down.size;
     self->base.fill = fill;
     self->base.release = release;
+    self->base.scratch_bytes = scratch_bytes(&self->base, down, pool_size(threads));
     self->threads = threads;
     self->across = across;
     self->down = down;
     return &self->base;
+}
+
+static axis unchanged(int size)
+{
+    return (axis){.step = 1, .size = size, .filter = NEAREST_FILTER};
+}
+
+/* If one row of the result needs more than a band of rows that must be made, they are narrowed
+ * before they are held. The arithmetic is the same. */
+stage *resize_stage(chain *owner, stage *input, axis across, axis down)
+{
+    if (!input)
+        return NULL;
+    const srcnn_image *wide = &input->picture;
+    bool needs_many = min_int(axis_tap_count(down), wide->height) >
+                      plan_band_height(wide->width, wide->height, 1);
+    if (wide->pixels || !needs_many || across.size >= wide->width)
+        return add(owner, input, across, down);
+    stage *narrow = add(owner, input, across, unchanged(wide->height));
+    return add(owner, narrow, unchanged(across.size), down);
 }

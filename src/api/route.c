@@ -1,11 +1,12 @@
 #include "api/route.h"
 
 #include "api/row_stage.h"
+#include "base/numbers.h"
 #include "model/model.h"
 
 #include <math.h>
 
-enum { MAX_PASSES = 4 }; /* x2, to SRCNN_MAX_SCALE */
+enum { MAX_PASSES = 24 }; /* x2, to SRCNN_MAX_SIDE */
 
 typedef struct route {
     axis across, down; /* of the result, over the source */
@@ -15,7 +16,7 @@ typedef struct route {
 } route;
 
 /* Whether the source enlarged `zoom` times is as fine as the result, give or take rounding. */
-static bool suffices(const route *self, int zoom)
+static bool suffices(const route *self, double zoom)
 {
     return fmin(self->across.step, self->down.step) * zoom > 1 - 1e-12;
 }
@@ -33,7 +34,7 @@ static void choose_passes(route *self, const srcnn_model *model)
         self->passes[self->pass_count++] = &model->networks[0];
         return;
     }
-    for (int zoom = 1; model->network_count > 0 && !suffices(self, zoom);) {
+    for (double zoom = 1; model->network_count > 0 && !suffices(self, zoom);) {
         const network *net = model->networks, *largest = net + model->network_count - 1;
         while (net < largest && !suffices(self, zoom * net->scale))
             net++;
@@ -50,7 +51,9 @@ static bool is_identity(axis along, int input_size)
 
 static axis zoomed(axis along, int zoom)
 {
-    return (axis){.origin = along.origin * zoom, .step = along.step * zoom, .size = along.size};
+    along.origin *= zoom;
+    along.step *= zoom;
+    return along;
 }
 
 static stage *enlarge(const route *self, chain *owner, stage *last)
@@ -73,12 +76,18 @@ static stage *follow(const route *self, chain *owner, stage *input)
     return enlarge(self, owner, input);
 }
 
+static stage *follow_apart(const route *self, chain *owner, stage *source)
+{
+    if (self->pass_count == 0)
+        return follow(self, owner, source);
+    stage *colour = follow(self, owner, colour_stage(owner, source));
+    return join_stage(owner, colour, follow(self, owner, alpha_stage(owner, source)));
+}
+
 /* Colour and alpha go through the network apart. Premultiplied colour would not do there: its
  * ripples differ from alpha's, and dividing one by the other leaves a rim. */
-static stage *follow_with_alpha(const route *self, chain *owner, stage *source, bool opaque)
+static stage *follow_covering(const route *self, chain *owner, stage *source)
 {
-    if (opaque)
-        return join_stage(owner, follow(self, owner, colour_stage(owner, source)), NULL);
     stage *premultiplied = premultiply_stage(owner, source);
     if (self->pass_count == 0)
         return unpremultiply_stage(owner, follow(self, owner, premultiplied));
@@ -89,26 +98,36 @@ static stage *follow_with_alpha(const route *self, chain *owner, stage *source, 
                       settle_stage(owner, enlarged, alpha, self->across, self->down));
 }
 
-/* Moves the axis for a margin that is wide enough to keep every edge out of reach. */
-static int make_room_to_wrap(const route *self, axis *along)
+/* The part of the texture to lay out, with a margin that keeps every edge out of reach. Moves the
+ * axis to lie over that part. */
+static span lay_out(const route *self, axis *along, int period)
 {
-    int margin = BLEED_REACH + (int)ceil(2 * fmax(along->step, 1)) + 1;
+    along->folds = self->pass_count == 0 && axis_tap_count(*along) >= period;
+    if (along->folds)
+        return (span){0, period};
+    int margin = BLEED_REACH + divide_up(axis_tap_count(*along), 2) + 1;
     for (int i = 0; i < self->pass_count; i++)
         margin += plan_margin(self->passes[i]);
-    along->origin += margin;
-    return margin;
+    int first = (int)floor(along->origin) - margin;
+    int end = (int)ceil(along->origin + along->step * along->size) + margin;
+    along->origin -= first;
+    return (span){first, end - first};
+}
+
+static axis axis_over(double origin, double extent, int size, const srcnn_model *model)
+{
+    return (axis){.origin = origin,
+                  .step = extent / size,
+                  .size = size,
+                  .filter = model->keeps_pixels ? NEAREST_FILTER : CUBIC_FILTER};
 }
 
 stage *route_request(chain *owner, const srcnn_request *request)
 {
     const srcnn_image *source = &request->source;
     const srcnn_region *region = &request->region;
-    route way = {.across = {.origin = region->x,
-                            .step = region->width / request->width,
-                            .size = request->width},
-                 .down = {.origin = region->y,
-                          .step = region->height / request->height,
-                          .size = request->height}};
+    route way = {.across = axis_over(region->x, region->width, request->width, request->model),
+                 .down = axis_over(region->y, region->height, request->height, request->model)};
     stage *first = source_stage(owner, source);
     if (!cleans(request->model) && is_identity(way.across, source->width) &&
         is_identity(way.down, source->height))
@@ -118,10 +137,15 @@ stage *route_request(chain *owner, const srcnn_request *request)
     way.keeps_grey =
         way.pass_count > 0 && network_colours(way.passes[0]) == 3 && has_no_colour(source);
     if (request->wrap) {
-        int margin_x = make_room_to_wrap(&way, &way.across);
-        int margin_y = make_room_to_wrap(&way, &way.down);
-        first = wrap_stage(owner, first, margin_x, margin_y);
+        span columns = lay_out(&way, &way.across, source->width);
+        span rows = lay_out(&way, &way.down, source->height);
+        first = wrap_stage(owner, first, columns, rows);
     }
-    return has_alpha(source) ? follow_with_alpha(&way, owner, first, alpha_is_all(source, 1))
-                             : follow(&way, owner, first);
+    if (!has_alpha(source) || request->model->keeps_pixels)
+        return follow(&way, owner, first);
+    if (alpha_is_all(source, 1))
+        return join_stage(owner, follow(&way, owner, colour_stage(owner, first)), NULL);
+    if (request->alpha == SRCNN_ALPHA_DATA)
+        return follow_apart(&way, owner, first);
+    return follow_covering(&way, owner, first);
 }

@@ -60,5 +60,5 @@ stage *spread_grey_stage(chain *owner, stage *input);
 
 /* ---- wrap_stage.c ---- */
 
-/* The source, continued as a repeating texture for a margin on every side. */
-stage *wrap_stage(chain *owner, stage *source, int margin_x, int margin_y);
+/* Those columns and rows of the source as an endlessly repeating texture. */
+stage *wrap_stage(chain *owner, stage *source, span columns, span rows);

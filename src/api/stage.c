@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 void *chain_add(chain *self, size_t size, stage *input)
@@ -29,6 +30,22 @@ void chain_free(chain *self)
             buffer_free(&last->inputs[i].storage);
         free(last);
     }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the chain
+size_t stage_bytes(const stage *self, int rows)
+{
+    size_t bytes = self->scratch_bytes;
+    for (int i = 0; i < MAX_STAGE_INPUTS; i++) {
+        const stage *from = self->inputs[i].from;
+        if (!from || from->picture.pixels)
+            continue;
+        srcnn_image held = from->picture;
+        double in_step = ceil((double)rows * held.height / self->picture.height);
+        held.height = (int)fmin(in_step, plan_band_height(held.width, held.height, 1));
+        bytes += image_bytes(&held) + stage_bytes(from, held.height);
+    }
+    return bytes;
 }
 
 static bool slide(window *self, int first, int end, srcnn_error *error)

@@ -21,6 +21,7 @@ struct stage {
     int row_multiple;    /* `fill` takes rows in whole groups of this many */
     bool (*fill)(stage *self, int first_row, const srcnn_image *rows, srcnn_error *error);
     void (*release)(stage *self); /* may be NULL */
+    size_t scratch_bytes;         /* that `fill` takes, where that is more than a few rows */
     window inputs[MAX_STAGE_INPUTS];
     stage *older;
 };
@@ -36,6 +37,9 @@ typedef struct chain {
 /* A zeroed struct of `size` bytes that begins with a stage, which is shaped like its input. */
 void *chain_add(chain *self, size_t size, stage *input);
 void chain_free(chain *self);
+
+/* About the memory that a stage and those before it take, to fill so many rows at a time. */
+size_t stage_bytes(const stage *self, int rows);
 
 /* A view of some rows, valid until the window's next use. */
 bool window_rows(window *self, span rows, srcnn_image *view, srcnn_error *error);

@@ -34,29 +34,38 @@ static bool check_image(const srcnn_image *image, const char *role, srcnn_error 
 }
 
 static bool check_extent(double origin, double extent, int source_size, int result_size,
-                         srcnn_error *error)
+                         int max_scale, srcnn_error *error)
 {
     double leeway = 4.0 * source_size;
     if (!(extent > 0 && origin >= -leeway && origin + extent <= source_size + leeway))
         return FAIL(error, SRCNN_ERROR_ARGUMENT, "the region is empty, or far outside the source");
-    return extent / result_size * SRCNN_MAX_SCALE > 1 - 1e-13 ||
+    return extent / result_size * max_scale > 1 - 1e-13 ||
            FAIL(error, SRCNN_ERROR_LIMIT, "%d pixels are more than %d times %g", result_size,
-                SRCNN_MAX_SCALE, extent);
+                max_scale, extent);
 }
 
-/* Fills in the default region too. */
+/* Fills in the defaults too. */
 static bool check_request(srcnn_request *request, srcnn_error *error)
 {
     const srcnn_image *source = &request->source;
     srcnn_region *region = &request->region;
     if (!request->model)
         return FAIL(error, SRCNN_ERROR_ARGUMENT, "the model is NULL");
+    if ((unsigned)request->alpha > SRCNN_ALPHA_DATA)
+        return FAIL(error, SRCNN_ERROR_ARGUMENT, "there is no kind of alpha %d",
+                    (int)request->alpha);
+    if (request->max_scale < 0 || request->max_scale > SRCNN_MAX_SIDE)
+        return FAIL(error, SRCNN_ERROR_ARGUMENT, "max_scale must be from 0 to %d", SRCNN_MAX_SIDE);
+    if (request->max_scale == 0)
+        request->max_scale = SRCNN_MAX_SCALE;
     if (region->width == 0 && region->height == 0)
         *region = (srcnn_region){0, 0, source->width, source->height};
     return check_image(source, "source", error) &&
            check_size(request->width, request->height, "result", error) &&
-           check_extent(region->x, region->width, source->width, request->width, error) &&
-           check_extent(region->y, region->height, source->height, request->height, error);
+           check_extent(region->x, region->width, source->width, request->width, request->max_scale,
+                        error) &&
+           check_extent(region->y, region->height, source->height, request->height,
+                        request->max_scale, error);
 }
 
 srcnn_stream *srcnn_begin(srcnn_upscaler *upscaler, const srcnn_request *given, srcnn_error *error)
@@ -66,7 +75,8 @@ srcnn_stream *srcnn_begin(srcnn_upscaler *upscaler, const srcnn_request *given, 
         return NULL;
     }
     srcnn_request request = {0};
-    if (!copy_sized(&request, sizeof request, given, error) || !check_request(&request, error))
+    if (!check_process(upscaler, error) || !copy_sized(&request, sizeof request, given, error) ||
+        !check_request(&request, error))
         return NULL;
     srcnn_stream *self = allocate(1, sizeof *self, error);
     if (!self)
@@ -84,6 +94,11 @@ int srcnn_band_height(const srcnn_stream *self)
 {
     const stage *last = self->result.from;
     return plan_band_height(last->picture.width, last->picture.height, last->row_multiple);
+}
+
+size_t srcnn_stream_bytes(const srcnn_stream *self)
+{
+    return stage_bytes(self->result.from, srcnn_band_height(self));
 }
 
 static bool read_rows(srcnn_stream *self, const srcnn_image *rows, srcnn_error *error)
@@ -105,7 +120,7 @@ bool srcnn_read(srcnn_stream *self, const srcnn_image *band, srcnn_error *error)
     if (!self)
         return FAIL(error, SRCNN_ERROR_ARGUMENT, "the stream is NULL");
     const srcnn_image *result = &self->result.from->picture;
-    if (!check_image(band, "band", error))
+    if (!check_process(self->stages.upscaler, error) || !check_image(band, "band", error))
         return false;
     if (band->width != result->width || band->channels != result->channels)
         return FAIL(error, SRCNN_ERROR_ARGUMENT, "a band must be %d pixels of %d channels wide",

@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_THREADS = 1024 };
 
@@ -47,6 +48,20 @@ static bool check_options(const srcnn_options *options, srcnn_error *error)
     return options->tile >= 0 || FAIL(error, SRCNN_ERROR_ARGUMENT, "the tile size is negative");
 }
 
+/* A child of fork() inherits a driver that has started, but not its threads, and would hang. */
+static engine *open_gpu(const engine_host *host, srcnn_error *error)
+{
+    static _Atomic pid_t driver_process;
+    if (driver_process != 0 && driver_process != getpid()) {
+        error_set(error, SRCNN_ERROR_UNAVAILABLE, "OpenGL was in use before fork()");
+        return NULL;
+    }
+    engine *gpu = gl_engine_open(host, error);
+    if (gpu)
+        driver_process = getpid();
+    return gpu;
+}
+
 static engine *open_engine(srcnn_upscaler *self, const srcnn_options *options, srcnn_error *error)
 {
     engine_host host = {options, self->threads, &self->info.timings};
@@ -55,9 +70,9 @@ static engine *open_engine(srcnn_upscaler *self, const srcnn_options *options, s
     if (options->backend == SRCNN_BACKEND_CPU)
         return cpu_engine_open(&host, error);
     if (options->backend != SRCNN_BACKEND_AUTO || options->use_device)
-        return gl_engine_open(&host, error);
+        return open_gpu(&host, error);
 
-    engine *gpu = gl_engine_open(&host, &self->fallback);
+    engine *gpu = open_gpu(&host, &self->fallback);
     if (gpu)
         return gpu;
     self->info.fallback_reason = self->fallback.message;
@@ -75,6 +90,7 @@ srcnn_upscaler *srcnn_open(const srcnn_options *given, srcnn_error *error)
         return NULL;
 
     double start = clock_seconds();
+    self->process = getpid();
     self->tile = options.tile;
     self->threads = pool_create(options.threads ? options.threads : srcnn_default_threads(), error);
     self->engine = self->threads ? open_engine(self, &options, error) : NULL;
@@ -88,6 +104,13 @@ srcnn_upscaler *srcnn_open(const srcnn_options *given, srcnn_error *error)
     return self;
 }
 
+bool check_process(const srcnn_upscaler *self, srcnn_error *error)
+{
+    return self->process == getpid() ||
+           FAIL(error, SRCNN_ERROR_ARGUMENT,
+                "the upscaler was opened before fork(); open another in this process");
+}
+
 static void forget(srcnn_upscaler *self, kept_program *kept)
 {
     if (kept->loaded)
@@ -97,7 +120,7 @@ static void forget(srcnn_upscaler *self, kept_program *kept)
 
 void srcnn_close(srcnn_upscaler *self)
 {
-    if (!self)
+    if (!self || !check_process(self, NULL)) /* a child would wait for threads that it lacks */
         return;
     if (self->engine) {
         for (int i = 0; i < KEPT_PROGRAMS; i++)

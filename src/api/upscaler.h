@@ -3,6 +3,8 @@
 
 #include "engine/engine.h"
 
+#include <sys/types.h>
+
 enum { KEPT_PROGRAMS = 8 };
 
 typedef struct kept_program {
@@ -12,6 +14,7 @@ typedef struct kept_program {
 
 struct srcnn_upscaler {
     srcnn_info info;
+    pid_t process; /* that opened it */
     pool *threads;
     engine *engine;
     int tile;
@@ -20,6 +23,9 @@ struct srcnn_upscaler {
     kept_program programs[KEPT_PROGRAMS];
     int next_program;
 };
+
+/* Fails after fork(), which copies neither the upscaler's threads nor its driver's. */
+bool check_process(const srcnn_upscaler *self, srcnn_error *error);
 
 /* Fills `result` with the cells of `source` from row `y` on. */
 bool upscaler_run(srcnn_upscaler *self, const network *net, const srcnn_image *source, int y,

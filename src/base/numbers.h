@@ -25,6 +25,12 @@ static inline int divide_up(int value, int divisor)
     return (value + divisor - 1) / divisor;
 }
 
+/* From 0 up, for a negative value too. */
+static inline int modulo(int value, int divisor)
+{
+    return (value % divisor + divisor) % divisor;
+}
+
 static inline int round_up(int value, int multiple)
 {
     return divide_up(value, multiple) * multiple;

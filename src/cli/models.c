@@ -23,6 +23,7 @@ static const family families[] = {
     {"fast", "fast-jpeg", 88, "seven small layers: less work, and sharper"},
     {"best", "best-jpeg", 91, "12 or 17 layers of 64 channels: the sharpest"},
     {"bicubic", NULL, 0, "no network"},
+    {"nearest", NULL, 0, "whole pixels and no new colours, for pixel art"},
 };
 
 static bool is_builtin(const char *name)

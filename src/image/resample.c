@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -36,10 +37,16 @@ static double centre_of(axis along, int position)
 /* The pixels under the kernel, as if the source had no edges. */
 static span kernel_span(axis along, int position)
 {
+    const double slack = 1e-8; /* a centre on the line between two pixels always takes the later */
     if (along.filter == NEAREST_FILTER)
-        return (span){(int)floor(centre_of(along, position) + 0.5), 1};
+        return (span){(int)floor(centre_of(along, position) + 0.5 + slack), 1};
     double reach = (along.filter == CUBIC_FILTER ? 2 : 1) * widening(along);
     return (span){(int)floor(centre_of(along, position) - reach) + 1, (int)ceil(2 * reach)};
+}
+
+int axis_tap_count(axis along)
+{
+    return kernel_span(along, 0).count;
 }
 
 static span moved_inside(span range, int size)
@@ -58,6 +65,7 @@ span axis_source_span(axis along, span target, int source_size)
 static bool taps_fill(taps *self, axis along, span target, int source_size, srcnn_error *error)
 {
     self->count = moved_inside(kernel_span(along, 0), source_size).count;
+    assert(!along.folds || self->count == source_size);
     size_t size = size_product((size_t)target.count, sizeof(int) + self->count * sizeof(float));
     self->firsts = buffer_scratch(&self->storage, size, error);
     if (!self->firsts)
@@ -74,7 +82,8 @@ static bool taps_fill(taps *self, axis along, span target, int source_size, srcn
             double weight = kernel.count == 1
                                 ? 1
                                 : filter_weight(along.filter, (at - centre) / widening(along));
-            weights[clamp_int(at, 0, source_size - 1) - first] += (float)weight;
+            int inside = along.folds ? modulo(at, source_size) : clamp_int(at, 0, source_size - 1);
+            weights[inside - first] += (float)weight;
             total += weight;
         }
         for (int tap = 0; tap < self->count; tap++)

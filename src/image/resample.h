@@ -13,7 +13,11 @@ typedef struct axis {
     int size;      /* of the target; positions outside it repeat its edge */
     int skipped;   /* source pixels that lie before the view that is handed over */
     filter_kind filter;
+    bool folds; /* taps past an edge come round from the other; each must cover the whole source */
 } axis;
+
+/* The source pixels under one target pixel, as if the source had no edges. */
+int axis_tap_count(axis along);
 
 typedef struct span {
     int first, count;

@@ -10,13 +10,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const builtin_names[] = {"srcnn",      "fast",      "best",     "bicubic",
-                                            "srcnn-jpeg", "fast-jpeg", "best-jpeg"};
+static const char *const builtin_names[] = {"srcnn",      "fast",      "best",      "bicubic",
+                                            "srcnn-jpeg", "fast-jpeg", "best-jpeg", "nearest"};
 static const int builtin_scales[MAX_NATIVE_SCALES] = {2, 3, 4};
 
 const char *srcnn_model_builtin_name(int index)
 {
     return index >= 0 && index < COUNT_OF(builtin_names) ? builtin_names[index] : NULL;
+}
+
+static srcnn_model *model_without_networks(bool keeps_pixels, srcnn_error *error)
+{
+    srcnn_model *model = allocate(1, sizeof *model, error);
+    if (model)
+        model->keeps_pixels = keeps_pixels;
+    return model;
 }
 
 static srcnn_model *model_from_files(const embedded_file *files, int count, srcnn_error *error)
@@ -36,8 +44,9 @@ static srcnn_model *model_from_files(const embedded_file *files, int count, srcn
 srcnn_model *srcnn_model_builtin(const char *name, srcnn_error *error)
 {
     name = name ? name : "";
-    if (strcmp(name, "bicubic") == 0)
-        return model_from_files(NULL, 0, error);
+    bool is_nearest = strcmp(name, "nearest") == 0;
+    if (is_nearest || strcmp(name, "bicubic") == 0)
+        return model_without_networks(is_nearest, error);
     embedded_file files[MAX_NATIVE_SCALES];
     for (int i = 0; i < MAX_NATIVE_SCALES; i++) {
         char file_name[64];
@@ -64,7 +73,7 @@ srcnn_model *srcnn_model_for_levels(const srcnn_model *model, double black, doub
         error_set(error, SRCNN_ERROR_ARGUMENT, "it takes a model, and 0 <= black < white <= 1");
         return NULL;
     }
-    srcnn_model *copy = allocate(1, sizeof *copy, error);
+    srcnn_model *copy = model_without_networks(model->keeps_pixels, error);
     for (int i = 0; copy && i < model->network_count; i++) {
         network *net = &copy->networks[copy->network_count++];
         if (!network_copy(net, &model->networks[i], error) ||

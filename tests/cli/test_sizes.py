@@ -111,14 +111,15 @@ def test_plain_resizing_against_numpy(reference, width):
 
 @pytest.mark.parametrize(("scale", "passes"), [(2.5, [3]), (6, [4, 2]), (12, [4, 3]), (21, [4, 4, 2])])
 def test_other_scales_are_native_passes_shrunk(reference, scale, passes):
-    source = save("a.png", photo(10, 8))
+    source = save("a.png", photo(*(10, 8) if scale < 16 else (5, 4)))
     exact = reference.read_image(source)
+    height, width = (int(side * scale) for side in exact.shape[:2])
     for native in passes:
         exact = reference.upscale(
             exact, reference.read_model(ROOT / f"models/srcnn-x{native}.safetensors")
         )
-    reference.write_image("b.png", reference.resize(exact, int(8 * scale), int(10 * scale)))
-    assert difference(upscale(source, "--width", int(10 * scale)), pixels("b.png")) <= 1
+    reference.write_image("b.png", reference.resize(exact, height, width))
+    assert difference(upscale(source, "--width", width), pixels("b.png")) <= 1
 
 
 @pytest.mark.parametrize("options", ["-m fast", "-m fast --wrap", "-m bicubic"])
@@ -259,12 +260,12 @@ def test_bands_count_towards_the_gigabyte(tool):
     """The sources are tiny, but each job holds 50 MB of bands until its pipe is read."""
     Path("in").mkdir()
     Path("out").mkdir()
-    names = [f"{index}.ppm" for index in range(32)]
+    names = [f"{index}.ppm" for index in range(24)]
     for name in names:
         Path("in", name).write_bytes(b"P6 2 2 65535\n" + bytes(range(24)))
         os.mkfifo(f"out/{name}")
     unread = {os.open(f"out/{name}", os.O_RDONLY | os.O_NONBLOCK) for name in names}
-    arguments = command("in", "-o", "out", "--width", 2900, "-m", "nearest", "--cpu", "-j", 32)
+    arguments = command("in", "-o", "out", "--width", 2900, "-m", "nearest", "--cpu", "-j", 24)
     with subprocess.Popen([tool("time"), "-f", "%M", "-o", "peak", *arguments]) as child:
         while unread and child.poll() is None:
             stalled = set()

@@ -4,6 +4,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static srcnn_model *model;
 
@@ -84,6 +86,161 @@ TEST(bands_of_any_height_add_up_to_the_whole)
         free(source.pixels), free(whole.pixels), free(parts.pixels);
     }
     srcnn_close(cpu);
+}
+
+static srcnn_image streamed(srcnn_upscaler *upscaler, srcnn_request request)
+{
+    request.size = sizeof request;
+    srcnn_image result =
+        random_image(request.width, request.height, request.source.channels, SRCNN_F32);
+    read_in_random_bands(srcnn_begin(upscaler, &request, NULL), &result);
+    return result;
+}
+
+static srcnn_image tiled(const srcnn_image *tile, int times)
+{
+    int width = tile->width, height = tile->height;
+    srcnn_image all = random_image(width * times, height * times, tile->channels, tile->sample);
+    for (int i = 0; i < times * times; i++) {
+        srcnn_image place =
+            image_crop(&all, (rect){i % times * width, i / times * height, width, height});
+        image_copy(tile, &place);
+    }
+    return all;
+}
+
+TEST(a_wrapped_region_anywhere_shows_what_a_tiling_would)
+{
+    enum { SIDE = 8, TIMES = 19, MIDDLE = TIMES / 2 * SIDE };
+    srcnn_upscaler *cpu = open_backend(SRCNN_BACKEND_CPU);
+    for (int round = 0; round < 24; round++) {
+        srcnn_request request = {.model = model, .wrap = true};
+        srcnn_image tile = request.source = random_image(SIDE, SIDE, 1 + round % 2, SRCNN_U8);
+        request.region = (srcnn_region){random_below(4 * 7 * SIDE) / 4.0 - 4 * SIDE,
+                                        random_below(4 * 7 * SIDE) / 4.0 - 4 * SIDE,
+                                        4 + random_below(12), 4 + random_below(12)};
+        request.width = 1 + random_below(round % 3 ? 4 : 8);
+        request.height = 1 + random_below(round % 3 ? 4 : 8);
+        srcnn_image found = streamed(cpu, request);
+
+        request.source = tiled(&tile, TIMES);
+        request.region.x += MIDDLE;
+        request.region.y += MIDDLE;
+        request.wrap = false;
+        srcnn_image expected = streamed(cpu, request);
+        assert_true(largest_difference(&found, &expected) < 1e-4f);
+        free(tile.pixels), free(request.source.pixels), free(found.pixels), free(expected.pixels);
+    }
+    srcnn_close(cpu);
+}
+
+TEST(a_request_may_allow_a_larger_scale_and_is_held_to_it)
+{
+    srcnn_upscaler *cpu = open_backend(SRCNN_BACKEND_CPU);
+    srcnn_request request = {sizeof request, model, random_image(2, 1, 1, SRCNN_U8), 40, 20};
+    static const int refused[] = {0, 19, -1, SRCNN_MAX_SIDE + 1};
+    for (int i = 0; i < COUNT_OF(refused); i++) {
+        request.max_scale = refused[i];
+        assert_null(srcnn_begin(cpu, &request, NULL));
+    }
+    request.max_scale = 20;
+    free(streamed(cpu, request).pixels);
+    request.alpha = SRCNN_ALPHA_DATA + 1;
+    assert_null(srcnn_begin(cpu, &request, NULL));
+    free(request.source.pixels);
+    srcnn_close(cpu);
+}
+
+TEST(a_stream_tells_of_the_floats_between_its_passes)
+{
+    srcnn_upscaler *cpu = open_backend(SRCNN_BACKEND_CPU);
+    srcnn_request request = {sizeof request, model, random_image(10, 10, 3, SRCNN_U8), 40, 40};
+    srcnn_stream *one_pass = srcnn_begin(cpu, &request, NULL);
+    request.width = request.height = 160;
+    srcnn_stream *two_passes = srcnn_begin(cpu, &request, NULL);
+    assert_int_equal(srcnn_stream_bytes(one_pass), 0);
+    assert_int_equal(srcnn_stream_bytes(two_passes), sizeof(float[40][40][3]));
+    srcnn_end(one_pass), srcnn_end(two_passes);
+    free(request.source.pixels);
+    srcnn_close(cpu);
+}
+
+typedef struct inheritance {
+    srcnn_upscaler *upscaler;
+    srcnn_request request;
+    srcnn_stream *stream;
+    srcnn_image result;
+} inheritance;
+
+/* It allocates nothing, as a sanitizer's allocator may be locked by a thread that the child lacks.
+ */
+static bool is_refused(const inheritance *self)
+{
+    srcnn_error error;
+    bool refused =
+        !srcnn_read(self->stream, &self->result, NULL) &&
+        !srcnn_begin(self->upscaler, &self->request, NULL) &&
+        !srcnn_upscale(self->upscaler, model, &self->request.source, &self->result, &error) &&
+        strstr(error.message, "fork");
+    srcnn_close(self->upscaler);
+    return refused;
+}
+
+static bool can_start_afresh(const inheritance *self)
+{
+    srcnn_end(self->stream);
+    srcnn_upscaler *own =
+        srcnn_open(&(srcnn_options){sizeof(srcnn_options), SRCNN_BACKEND_CPU}, NULL);
+    return srcnn_upscale(own, model, &self->request.source, &self->result, NULL);
+}
+
+static bool gets_no_opengl(const inheritance *self)
+{
+    (void)self;
+    srcnn_error error;
+    return !srcnn_open(&(srcnn_options){sizeof(srcnn_options), SRCNN_BACKEND_COMPUTE}, &error) &&
+           error.status == SRCNN_ERROR_UNAVAILABLE;
+}
+
+static void expect_of_a_child(srcnn_upscaler *upscaler, bool (*holds)(const inheritance *))
+{
+    inheritance all = {upscaler,
+                       {sizeof all.request, model, random_image(20, 10, 3, SRCNN_U8), 40, 20}};
+    all.result = upscaled(upscaler, &all.request.source, 40, 20, SRCNN_U8);
+    all.stream = srcnn_begin(upscaler, &all.request, NULL);
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(100); /* so that a hang fails */
+        _exit(holds(&all) ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+    read_in_random_bands(all.stream, &all.result);
+    free(all.request.source.pixels), free(all.result.pixels);
+    srcnn_close(upscaler);
+}
+
+static srcnn_upscaler *open_on_one_thread(srcnn_backend backend)
+{
+    srcnn_close(open_backend(backend)); /* which may skip the test */
+    return srcnn_open(&(srcnn_options){sizeof(srcnn_options), backend, .threads = 1}, NULL);
+}
+
+TEST(a_child_may_open_an_upscaler_of_its_own)
+{
+    expect_of_a_child(open_on_one_thread(SRCNN_BACKEND_CPU), can_start_afresh);
+}
+
+TEST(an_inherited_upscaler_fails_and_does_not_hang)
+{
+    expect_of_a_child(open_backend(SRCNN_BACKEND_CPU), is_refused);
+}
+
+TEST(inherited_opengl_fails_and_does_not_hang)
+{
+    expect_of_a_child(open_backend(SRCNN_BACKEND_COMPUTE), is_refused);
+    expect_of_a_child(open_on_one_thread(SRCNN_BACKEND_COMPUTE), gets_no_opengl);
 }
 
 static void expect_refusal(srcnn_image source, srcnn_image result, const char *cause)
@@ -197,10 +354,17 @@ TEST(fragment_upscalers_on_two_threads_give_the_same_bytes)
 int test_library(void)
 {
     const struct CMUnitTest library[] = {
+        cmocka_unit_test(
+            a_child_may_open_an_upscaler_of_its_own), /* before any driver has threads */
         cmocka_unit_test(cpu_takes_every_pixel_format),
         cmocka_unit_test(compute_takes_every_pixel_format),
         cmocka_unit_test(fragment_takes_every_pixel_format),
         cmocka_unit_test(bands_of_any_height_add_up_to_the_whole),
+        cmocka_unit_test(a_wrapped_region_anywhere_shows_what_a_tiling_would),
+        cmocka_unit_test(a_request_may_allow_a_larger_scale_and_is_held_to_it),
+        cmocka_unit_test(a_stream_tells_of_the_floats_between_its_passes),
+        cmocka_unit_test(an_inherited_upscaler_fails_and_does_not_hang),
+        cmocka_unit_test(inherited_opengl_fails_and_does_not_hang),
         cmocka_unit_test(wrong_pictures_are_refused_by_name),
         cmocka_unit_test(an_older_callers_shorter_options_work),
         cmocka_unit_test(a_newer_callers_longer_options_work_unless_they_ask_for_more),

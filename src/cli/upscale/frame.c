@@ -18,7 +18,7 @@ bool frame_recipe_prepare(frame_recipe *self, const srcnn_model *model, srcnn_er
     levels luma = nominal_levels(&self->from, 0);
     double most = self->from.bits > 8 ? UINT16_MAX : UINT8_MAX;
     self->luma_model = srcnn_model_for_levels(model, luma.low / most, luma.high / most, error);
-    self->chroma_model = srcnn_model_builtin("bicubic", error);
+    self->chroma_model = srcnn_model_builtin(self->keeps_pixels ? "nearest" : "bicubic", error);
     return self->luma_model && self->chroma_model;
 }
 
@@ -89,12 +89,15 @@ static srcnn_request request_for(const frame *self, const frame_recipe *recipe, 
                              .source = y4m_plane(from, self->source, plane),
                              .width = result.width,
                              .height = result.height,
-                             .wrap = recipe->wrap};
+                             .wrap = recipe->wrap,
+                             .max_scale = SRCNN_MAX_SIDE};
     double across = (double)from->width / to->width, down = (double)from->height / to->height;
     if (plane > 0)
-        request.region =
-            (srcnn_region){chroma_origin(from->across, across), chroma_origin(from->down, down),
-                           result.width * across, result.height * down};
+        request.region = (srcnn_region){0, 0, result.width * across, result.height * down};
+    if (plane > 0 && !recipe->keeps_pixels) { /* a whole sample stays on the luma that it serves */
+        request.region.x = chroma_origin(from->across, across);
+        request.region.y = chroma_origin(from->down, down);
+    }
     return request;
 }
 

@@ -10,7 +10,7 @@ typedef struct frame_recipe {
     pipeline *line;
     srcnn_upscaler *engine;
     srcnn_model *luma_model, *chroma_model;
-    bool wrap, verify;
+    bool wrap, verify, keeps_pixels;
 } frame_recipe;
 
 /* Makes the two models, once `from` is known. Free the recipe even if this fails. */

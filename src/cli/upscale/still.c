@@ -107,7 +107,9 @@ static size_t working_bytes(const still *self)
 {
     enum { ENCODER_BANDS = 2 }; /* one filtered and one compressed, at worst */
     const feed *bands = self->owner->bands;
-    return feed_added_bytes(bands) + (ENCODER_BANDS + self->given->verify) * feed_band_bytes(bands);
+    size_t band = feed_band_bytes(bands), stream = srcnn_stream_bytes(bands->coming.stream);
+    size_t second_opinion = self->given->verify ? stream + band : 0;
+    return stream + feed_added_bytes(bands) + ENCODER_BANDS * band + second_opinion;
 }
 
 static bool write_result(still *self, FILE *to, outcome *result)
@@ -120,7 +122,10 @@ static bool write_result(still *self, FILE *to, outcome *result)
                              .source = self->source.image,
                              .width = self->shape.width,
                              .height = self->shape.height,
-                             .wrap = self->given->wrap};
+                             .wrap = self->given->wrap,
+                             .alpha =
+                                 self->given->alpha_is_data ? SRCNN_ALPHA_DATA : SRCNN_ALPHA_COVER,
+                             .max_scale = SRCNN_MAX_SIDE};
     encoding writing = {.file = to,
                         .shape = self->shape,
                         .meta = &self->source.meta,
