@@ -109,7 +109,9 @@ def test_plain_resizing_against_numpy(reference, width):
     assert difference(upscale(source, "-m", "bicubic", "--width", width), pixels("b.png")) <= 1
 
 
-@pytest.mark.parametrize(("scale", "passes"), [(2.5, [3]), (6, [4, 2]), (12, [4, 3]), (21, [4, 4, 2])])
+@pytest.mark.parametrize(
+    ("scale", "passes"), [(2.5, [3]), (6, [4, 2]), (12, [4, 3]), (21, [4, 4, 2])]
+)
 def test_other_scales_are_native_passes_shrunk(reference, scale, passes):
     source = save("a.png", photo(*(10, 8) if scale < 16 else (5, 4)))
     exact = reference.read_image(source)

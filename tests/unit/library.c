@@ -194,7 +194,7 @@ static bool can_start_afresh(const inheritance *self)
     return srcnn_upscale(own, model, &self->request.source, &self->result, NULL);
 }
 
-static bool gets_no_opengl(const inheritance *self)
+__attribute__((unused)) static bool gets_no_opengl(const inheritance *self)
 {
     (void)self;
     srcnn_error error;
@@ -240,7 +240,9 @@ TEST(an_inherited_upscaler_fails_and_does_not_hang)
 TEST(inherited_opengl_fails_and_does_not_hang)
 {
     expect_of_a_child(open_backend(SRCNN_BACKEND_COMPUTE), is_refused);
+#ifndef __SANITIZE_ADDRESS__ /* this child allocates */
     expect_of_a_child(open_on_one_thread(SRCNN_BACKEND_COMPUTE), gets_no_opengl);
+#endif
 }
 
 static void expect_refusal(srcnn_image source, srcnn_image result, const char *cause)
