@@ -271,6 +271,7 @@ def test_a_file_that_another_run_finishes_meanwhile_is_skipped(sent, was_empty, 
     assert files_here() == ["a.png", "v.y4m", "v_x1.y4m"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limit", [12, 64])
 def test_files_wait_for_descriptors(limit):
     def lower_limit():

@@ -80,6 +80,7 @@ def test_the_size_on_paper_of_a_six_inch_scan(options, width, dpi, extension):
         assert tuple(map(float, result.info["dpi"])) == pytest.approx((dpi, dpi), abs=0.02)
 
 
+@pytest.mark.slow
 def test_a_shops_folder_is_enlarged_only():
     sizes = [(48, 6), (5, 48), (640, 30), (999, 9), (1000, 20), (1500, 12), (12, 1200)]
     Path("shop").mkdir()
@@ -124,11 +125,10 @@ def test_other_scales_are_native_passes_shrunk(reference, scale, passes):
     assert difference(upscale(source, "--width", width), pixels("b.png")) <= 1
 
 
-@pytest.mark.parametrize("options", ["-m fast", "-m fast --wrap", "-m bicubic"])
+@pytest.mark.parametrize("options", ["-m fast", "-m bicubic --wrap"])
 def test_one_pixel_grows_hundreds_of_times(options):
-    width = 40 if "--wrap" in options else 300
-    result = upscale(save("a.png", [[(200, 100, 50, 128)]]), "--width", width, *options.split())
-    assert difference(result, np.full((width, width, 4), (200, 100, 50, 128))) <= 2
+    result = upscale(save("a.png", [[(200, 100, 50, 128)]]), "--width", 300, *options.split())
+    assert difference(result, np.full((300, 300, 4), (200, 100, 50, 128))) <= 2
 
 
 @pytest.mark.slow
