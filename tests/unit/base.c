@@ -93,9 +93,9 @@ static bool use_memory(void *context, int index, int worker, srcnn_error *error)
     int source = 1 + index * 7 % 50, work = 1 + index * 13 % 50;
     booking own = {&self->memory};
     booking_prepare(&own, (size_t)source);
-    int first = self->in_use += source;
+    int first = atomic_fetch_add(&self->in_use, source) + source;
     booking_work(&own, (size_t)work);
-    int then = self->in_use += work;
+    int then = atomic_fetch_add(&self->in_use, work) + work;
     sched_yield();
     self->in_use -= source + work;
     booking_release(&own);

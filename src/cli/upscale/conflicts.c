@@ -47,6 +47,16 @@ static bool is_output_of_another(const claim *self, const claim *sorted, size_t 
     return false;
 }
 
+/* Files are looked at again, since another run may have replaced one and reused its number. */
+static bool collide(const claim *one, const claim *other)
+{
+    if (strcmp(one->target, other->target) != 0)
+        return false;
+    file_status found = os_status(one->output);
+    return by_output(one, other) == 0 || found.kind == FILE_MISSING ||
+           is_same_file(found, os_status(other->output));
+}
+
 static void report_collision(const claim *one, const claim *other)
 {
     const job *a = one->owner, *b = other->owner;
@@ -64,7 +74,7 @@ static size_t report_collisions(claim *claims, size_t count)
     for (const claim *last = NULL, *next = claims; next < claims + count; next++) {
         if (next->owner->repeated || next->owner->passed_over)
             continue;
-        if (last && strcmp(last->target, next->target) == 0) {
+        if (last && collide(last, next)) {
             report_collision(last, next);
             collisions++;
         }
