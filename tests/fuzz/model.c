@@ -1,5 +1,14 @@
-/* A model file. One that is accepted must also run. */
+/* A model file. One that is accepted must also run, as it is and with a video's levels. */
 #include "fuzz.h"
+
+static void run(srcnn_upscaler *upscaler, const srcnn_model *model, int channels)
+{
+    static uint8_t from[6] = {0, 255, 90, 30, 200, 7}, to[6 * SRCNN_MAX_SCALE * SRCNN_MAX_SCALE];
+    int scale = srcnn_model_scale(model);
+    srcnn_image source = {from, sizeof from, 2, 1, channels, SRCNN_U8};
+    srcnn_image result = {to, sizeof from * scale, 2 * scale, scale, channels, SRCNN_U8};
+    require(srcnn_upscale(upscaler, model, &source, &result, NULL));
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -8,14 +17,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     require_reason(model, &error);
     if (!model)
         return 0;
-    static uint8_t from[2] = {0, 255}, to[2 * SRCNN_MAX_SCALE * SRCNN_MAX_SCALE];
-    int scale = srcnn_model_scale(model);
-    srcnn_image source = {from, 2, 2, 1, 1, SRCNN_U8};
-    srcnn_image result = {to, (size_t)2 * scale, 2 * scale, scale, 1, SRCNN_U8};
+    srcnn_model *for_video = srcnn_model_for_levels(model, 16.0 / 255, 235.0 / 255, NULL);
     srcnn_options options = {sizeof options, SRCNN_BACKEND_CPU, .threads = 1};
     srcnn_upscaler *upscaler = srcnn_open(&options, NULL);
-    require(srcnn_upscale(upscaler, model, &source, &result, NULL));
+    run(upscaler, model, 3);
+    run(upscaler, for_video, 1);
     srcnn_close(upscaler);
+    srcnn_model_free(for_video);
     srcnn_model_free(model);
     return 0;
 }
