@@ -1,4 +1,4 @@
-"""Writes model files, for training and for importing. docs/models.md describes them."""
+"""Writes model files, for training and for importing. docs/model-files.md describes them."""
 
 import json
 from collections.abc import Mapping, Sequence

@@ -36,6 +36,7 @@ stage *network_stage(chain *owner, stage *input, const network *net)
     picture->width *= net->scale;
     picture->height *= net->scale;
     self->base.row_multiple = net->scale;
+    self->base.margin = source_reach(net) * net->scale;
     self->base.fill = fill;
     self->upscaler = owner->upscaler;
     self->network = net;

@@ -46,7 +46,7 @@ static bool fill(stage *base, int first_row, const srcnn_image *rows, srcnn_erro
     resize *self = (resize *)base;
     const srcnn_image *input = &base->inputs[0].from->picture;
     /* Strips hold the input's window to about a band, however much is shrunk. */
-    double band = plan_band_height(input->width, input->height, 1);
+    double band = stage_band_height(base->inputs[0].from);
     int strip = (int)fmin(ceil(band / self->down.step), rows->height);
     for (int y = 0; y < rows->height; y += strip) {
         span target = {first_row + y, min_int(strip, rows->height - y)};
@@ -73,10 +73,10 @@ static void release(stage *base)
 static size_t scratch_bytes(const stage *self, axis down, int threads)
 {
     const srcnn_image *input = &self->inputs[0].from->picture, *result = &self->picture;
-    int band = plan_band_height(input->width, input->height, 1);
+    int band = stage_band_height(self->inputs[0].from);
     double rows = fmin(fmin(PATCH_HEIGHT * down.step, band) + axis_tap_count(down), input->height);
     double patches = (double)divide_up(result->width, PATCH_WIDTH) *
-                     divide_up(plan_band_height(result->width, result->height, 1), PATCH_HEIGHT);
+                     divide_up(stage_band_height(self), PATCH_HEIGHT);
     srcnn_image patch = {.width = min_int(PATCH_WIDTH, result->width),
                          .height = (int)rows,
                          .channels = result->channels,
@@ -92,6 +92,7 @@ static stage *add(chain *owner, stage *input, axis across, axis down)
         return NULL;
     self->base.picture.width = across.size;
     self->base.picture.height = down.size;
+    self->base.margin = (int)fmin(input->margin / down.step, down.size);
     self->base.fill = fill;
     self->base.release = release;
     self->base.scratch_bytes = scratch_bytes(&self->base, down, pool_size(threads));
@@ -113,8 +114,7 @@ stage *resize_stage(chain *owner, stage *input, axis across, axis down)
     if (!input)
         return NULL;
     const srcnn_image *wide = &input->picture;
-    bool needs_many = min_int(axis_tap_count(down), wide->height) >
-                      plan_band_height(wide->width, wide->height, 1);
+    bool needs_many = min_int(axis_tap_count(down), wide->height) > stage_band_height(input);
     if (wide->pixels || !needs_many || across.size >= wide->width)
         return add(owner, input, across, down);
     stage *narrow = add(owner, input, across, unchanged(wide->height));

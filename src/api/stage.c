@@ -12,6 +12,7 @@ void *chain_add(chain *self, size_t size, stage *input)
         return NULL;
     *added = (stage){.row_multiple = 1, .inputs = {{.from = input}}, .older = self->newest};
     if (input) {
+        added->margin = input->margin;
         const srcnn_image *like = &input->picture;
         added->picture =
             (srcnn_image){NULL, 0, like->width, like->height, like->channels, SRCNN_F32};
@@ -33,6 +34,12 @@ void chain_free(chain *self)
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the chain
+int stage_band_height(const stage *self)
+{
+    return plan_band_height(self->picture.width, self->picture.height, self->margin,
+                            self->row_multiple);
+}
+
 size_t stage_bytes(const stage *self, int rows)
 {
     size_t bytes = self->scratch_bytes;
@@ -42,7 +49,7 @@ size_t stage_bytes(const stage *self, int rows)
             continue;
         srcnn_image held = from->picture;
         double in_step = ceil((double)rows * held.height / self->picture.height);
-        held.height = (int)fmin(in_step, plan_band_height(held.width, held.height, 1));
+        held.height = (int)fmin(in_step, stage_band_height(from));
         bytes += image_bytes(&held) + stage_bytes(from, held.height);
     }
     return bytes;

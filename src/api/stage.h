@@ -19,6 +19,7 @@ enum { MAX_STAGE_INPUTS = 2 };
 struct stage {
     srcnn_image picture; /* the size and channels; only the source has pixels */
     int row_multiple;    /* `fill` takes rows in whole groups of this many */
+    int margin;          /* about how many rows more a network must compute for each `fill` */
     bool (*fill)(stage *self, int first_row, const srcnn_image *rows, srcnn_error *error);
     void (*release)(stage *self); /* may be NULL */
     size_t scratch_bytes;         /* that `fill` takes, where that is more than a few rows */
@@ -37,6 +38,9 @@ typedef struct chain {
 /* A zeroed struct of `size` bytes that begins with a stage, which is shaped like its input. */
 void *chain_add(chain *self, size_t size, stage *input);
 void chain_free(chain *self);
+
+/* The rows that it is best to fill at a time. */
+int stage_band_height(const stage *self);
 
 /* About the memory that a stage and those before it take, to fill so many rows at a time. */
 size_t stage_bytes(const stage *self, int rows);

@@ -92,8 +92,7 @@ srcnn_stream *srcnn_begin(srcnn_upscaler *upscaler, const srcnn_request *given, 
 
 int srcnn_band_height(const srcnn_stream *self)
 {
-    const stage *last = self->result.from;
-    return plan_band_height(last->picture.width, last->picture.height, last->row_multiple);
+    return stage_band_height(self->result.from);
 }
 
 size_t srcnn_stream_bytes(const srcnn_stream *self)

@@ -48,20 +48,6 @@ static bool check_options(const srcnn_options *options, srcnn_error *error)
     return options->tile >= 0 || FAIL(error, SRCNN_ERROR_ARGUMENT, "the tile size is negative");
 }
 
-/* A child of fork() inherits a driver that has started, but not its threads, and would hang. */
-static engine *open_gpu(const engine_host *host, srcnn_error *error)
-{
-    static _Atomic pid_t driver_process;
-    if (driver_process != 0 && driver_process != getpid()) {
-        error_set(error, SRCNN_ERROR_UNAVAILABLE, "OpenGL was in use before fork()");
-        return NULL;
-    }
-    engine *gpu = gl_engine_open(host, error);
-    if (gpu)
-        driver_process = getpid();
-    return gpu;
-}
-
 static engine *open_engine(srcnn_upscaler *self, const srcnn_options *options, srcnn_error *error)
 {
     engine_host host = {options, self->threads, &self->info.timings};
@@ -70,9 +56,9 @@ static engine *open_engine(srcnn_upscaler *self, const srcnn_options *options, s
     if (options->backend == SRCNN_BACKEND_CPU)
         return cpu_engine_open(&host, error);
     if (options->backend != SRCNN_BACKEND_AUTO || options->use_device)
-        return open_gpu(&host, error);
+        return gl_engine_open(&host, error);
 
-    engine *gpu = open_gpu(&host, &self->fallback);
+    engine *gpu = gl_engine_open(&host, &self->fallback);
     if (gpu)
         return gpu;
     self->info.fallback_reason = self->fallback.message;

@@ -2,10 +2,9 @@
 
 #include "base/numbers.h"
 
-enum { BICUBIC_REACH = 2, BAND_PIXELS = 4200000 };
+enum { BICUBIC_REACH = 2, BAND_PIXELS = 4200000, BAND_MARGINS = 8 };
 
-/* The network's reach in source pixels. */
-static int source_reach(const network *net)
+int source_reach(const network *net)
 {
     return divide_up(net->reach, net->reads_enlarged ? net->scale : 1);
 }
@@ -126,7 +125,9 @@ void tile_split_edges(const tile *self, tile pieces[TILE_PIECES])
     pieces[4] = piece_of(self, right, top, out.width, bottom);
 }
 
-int plan_band_height(int width, int height, int multiple)
+int plan_band_height(int width, int height, int margin, int multiple)
 {
-    return min_int(height, round_up(divide_up(BAND_PIXELS, width), multiple));
+    int usual = divide_up(BAND_PIXELS, width);
+    int rows = clamp_int(BAND_MARGINS * min_int(margin, usual), usual, 2 * usual);
+    return min_int(height, round_up(rows, multiple));
 }

@@ -35,6 +35,9 @@ static inline filter_kind base_filter(const network *net)
     return net->base == BILINEAR_BASE ? LINEAR_FILTER : CUBIC_FILTER;
 }
 
+/* The network's reach in source pixels. */
+int source_reach(const network *net);
+
 /* Source pixels on each side that a cell depends on. */
 int plan_margin(const network *net);
 
@@ -62,5 +65,6 @@ enum { TILE_PIECES = 5 };
  * right of them. Any piece may be empty. */
 void tile_split_edges(const tile *self, tile pieces[TILE_PIECES]);
 
-/* Rows of a band: enough to keep a GPU busy, and few enough for any picture to fit in memory. */
-int plan_band_height(int width, int height, int multiple);
+/* Rows of a band: enough to keep a GPU busy, and few enough for any picture to fit in memory. Where
+ * networks must compute a deep `margin` of rows around each band, it is up to twice as tall. */
+int plan_band_height(int width, int height, int margin, int multiple);

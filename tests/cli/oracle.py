@@ -1,4 +1,4 @@
-"""srcnn/2 files in numpy and float64, written from docs/models.md and apart from the C code.
+"""srcnn/2 files in numpy and float64, written from docs/model-files.md and apart from the C code.
 
 Pictures and values are (height, width, channels), and samples run from 0 to 1.
 """

@@ -42,7 +42,7 @@ static bool load(engine *base, const network *net, program **loaded, srcnn_error
     *loaded = &packed->base;
     rewrites allowed = {.winograd = true, .largest_gather = MAX_KERNEL};
     if (!schedule_make(&packed->order, net, allowed, error) ||
-        !network_pack(&packed->plain, &packed->order, network_cell(net), error) ||
+        !network_pack(&packed->plain, &packed->order, net, error) ||
         !network_fold(&packed->folded, &packed->plain, net, error))
         return false;
     int threads = pool_size(((cpu_engine *)base)->host.threads);

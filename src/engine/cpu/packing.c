@@ -74,9 +74,11 @@ static bool pack_step(packed_step *self, srcnn_error *error)
     return pack_direct(self, work, error);
 }
 
-bool network_pack(packed_network *self, const schedule *order, int cell, srcnn_error *error)
+bool network_pack(packed_network *self, const schedule *order, const network *net,
+                  srcnn_error *error)
 {
-    *self = (packed_network){.cell = cell, .phases = 1};
+    *self =
+        (packed_network){.cell = network_cell(net), .phases = 1, .zero_border = net->zero_border};
     self->steps = allocate((size_t)order->count, sizeof(packed_step), error);
     if (!self->steps)
         return false;

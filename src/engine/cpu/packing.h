@@ -28,6 +28,7 @@ typedef struct packed_step {
 typedef struct packed_network {
     int cell;   /* result pixels along a side, for each pixel that the steps work on */
     int phases; /* sets of channels that each step but the input yields: 1 unless folded */
+    bool zero_border;
     int count;
     packed_step *steps;
 } packed_network;
@@ -44,7 +45,8 @@ static inline int padded_channels(const packed_step *self)
 }
 
 /* Each fills a zeroed network, which borrows from the schedule. Free it even if that fails. */
-bool network_pack(packed_network *self, const schedule *order, int cell, srcnn_error *error);
+bool network_pack(packed_network *self, const schedule *order, const network *net,
+                  srcnn_error *error);
 
 /* The same sums from the source's own luma, which hold except near the picture's edges. It gets no
  * steps if that would not save work. */

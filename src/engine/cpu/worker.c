@@ -183,7 +183,15 @@ static void zero_outside(const tile_run *run, int index, int y)
     }
 }
 
-static void make_rows(const tile_run *run, int index, int first)
+/* Beyond a zero border, a value is either zeroed or never used. */
+static bool lies_beyond_border(const tile_run *run, int index, int first)
+{
+    rect inside = run->rings[index].inside;
+    return run->net->zero_border &&
+           (first + run->round_rows <= inside.y || first >= inside.y + inside.height);
+}
+
+static void compute_rows(const tile_run *run, int index, int first)
 {
     const step *current = &run->net->steps[index].step;
     if (current->method == WINOGRAD)
@@ -196,9 +204,16 @@ static void make_rows(const tile_run *run, int index, int first)
         else if (current->method != WINOGRAD)
             convolve_row(run, index, y);
         apply_ending(run, index, y);
-        if (current->zeroed)
-            zero_outside(run, index, y);
     }
+}
+
+static void make_rows(const tile_run *run, int index, int first)
+{
+    if (!lies_beyond_border(run, index, first))
+        compute_rows(run, index, first);
+    if (run->net->steps[index].step.zeroed)
+        for (int y = first; y < first + run->round_rows; y++)
+            zero_outside(run, index, y);
 }
 
 static int rows_in_a_round(const packed_network *net)

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 /* GLEW's function pointers are global, so they are loaded once, and never under another's feet. */
 static bool load_functions(srcnn_error *error)
@@ -95,10 +96,16 @@ static void return_thread(gl_context *self)
 
 bool gl_context_open(gl_context *self, const srcnn_gl_provider *provider, srcnn_error *error)
 {
+    /* A child of fork() inherits a driver that has started, but not its threads, and would hang. */
+    static _Atomic pid_t driver_process;
+    if (driver_process != 0 && driver_process != getpid())
+        return FAIL(error, SRCNN_ERROR_UNAVAILABLE, "OpenGL was in use before fork()");
+
     *self = (gl_context){.provider = *provider};
     srcnn_error cause = {.message = "no OpenGL context could be made"};
     take_thread(self);
     if (provider->create(provider->user, &cause)) {
+        driver_process = getpid();
         if (gl_context_enter(self, &cause) && load_functions(&cause) && describe(self, &cause))
             return true;
         gl_context_close(self);
