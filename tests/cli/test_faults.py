@@ -7,6 +7,7 @@ import itertools
 import os
 import re
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import pytest
 from PIL import Image
 from support import (
     BUILD,
+    PROGRAM,
     command,
     disc,
     environment,
@@ -32,7 +34,9 @@ pytestmark = [pytest.mark.full, pytest.mark.exhaustive]
 
 UPSCALE = "-m m.safetensors --cpu -j 1"
 # These two can crash or leak on their own failures, but must leave the files in order too.
-FRAIL_LIBRARIES = r"\[fault\] in .*/lib(tiff|webp)"
+FRAIL = r"/lib(tiff|webp)[^/\s]*\.so"
+# The sanitizers are to print frames as system_faults.c does.
+STACK_FORMAT = "symbolize=0:stack_trace_format='#%n (%m)'"
 RUNS = {
     "jpeg to png": f"in/a.jpg -o old.png --json {UPSCALE}",
     "png to jpeg": f"in/b.png -o new.jpg -s 2.5 --wrap -q 100 {UPSCALE}",
@@ -80,10 +84,31 @@ def restore(before):
     Path("old.png").write_bytes(before["old.png"])
 
 
+def stacks_in(report):
+    """The modules, from the innermost, of a crash's stack or of each leak's."""
+    parts = re.split(r"(?m)^(?=#0 )", report)
+    stacks = [re.findall(r"^#\d+ \((.*)\)$", part, re.M) for part in parts]
+    return stacks[1:] if "LeakSanitizer" in report else stacks[1:2]
+
+
+def is_inside_frail_library(modules):
+    """What such a library calls counts as inside it, but for our own callbacks."""
+    inner = itertools.takewhile(lambda module: Path(module) != PROGRAM, modules)
+    return any(re.search(FRAIL, module) for module in inner)
+
+
+def is_excused(report):
+    stacks = stacks_in(report)
+    fault_was_theirs = re.search(rf"\[fault\] in .*{FRAIL}", report)
+    if not fault_was_theirs or not stacks or "runtime error" in report:
+        return False
+    return all(map(is_inside_frail_library, stacks))
+
+
 def flaw_of(done, before, expected):
     found = contents()
     if done.returncode not in (0, 1) or re.search("Sanitizer|runtime error", done.stderr):
-        if not re.search(FRAIL_LIBRARIES, done.stderr):
+        if not is_excused(done.stderr):
             return "a crash or a leak"
     elif done.returncode == 0:
         return "a wrong result" if found != expected else None
@@ -113,7 +138,30 @@ def fail_each_in_turn(arguments, environments, least):
 
 
 def system_faults(name, numbers):
-    return ({"LD_PRELOAD": str(BUILD / "libsystem_faults.so"), name: str(n)} for n in numbers)
+    options = f"{os.environ.get('ASAN_OPTIONS', '')}:{STACK_FORMAT}"
+    preload = {"LD_PRELOAD": str(BUILD / "libsystem_faults.so"), "ASAN_OPTIONS": options}
+    return (preload | {name: str(n)} for n in numbers)
+
+
+def test_a_crash_is_excused_only_inside_a_frail_library():
+    os.mkfifo("pipe")
+    env = environment(next(system_faults("MEMORY_FAULT", [0])))
+    arguments = command("pipe", "-o", "new.png", "--cpu")
+    with (
+        subprocess.Popen(arguments, env=env, stderr=subprocess.PIPE, text=True) as process,
+        open("pipe", "wb"),  # which waits until the program runs
+    ):
+        process.send_signal(signal.SIGABRT)
+        ours = process.stderr.read()
+    assert str(PROGRAM) in stacks_in(ours)[0]
+    fault, theirs = "[fault] in /lib/libtiff.so.6\n", "/lib/libtiff.so.6"
+    assert not is_excused(fault) and not is_excused(fault + ours)
+    assert is_excused(fault + ours.replace(str(PROGRAM), theirs, 1))
+    assert not is_excused(ours.replace(str(PROGRAM), theirs, 1))
+    callback = f"#0 ({PROGRAM})\n#1 ({theirs})\n"
+    inside = f"#0 (/lib/libc.so.6)\n#1 ({theirs})\n#2 ({PROGRAM})\n"
+    assert is_excused(fault + inside + callback) and not is_excused(fault + callback + inside)
+    assert not is_excused(f"{fault}LeakSanitizer\n{inside}{callback}")
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 /* Makes one request to the system fail, and says so on standard error:
  *   MEMORY_FAULT=N  the Nth allocation, by the program or any library
  *   CALL_FAULT=N    the Nth call that makes a thread, or opens, names or finishes a file
- *   WRITE_FAULT=N   the first write that would take a file past N bytes */
+ *   WRITE_FAULT=N   the first write that would take a file past N bytes
+ * A crash prints its stack, unless a sanitizer will. */
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -15,6 +16,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <unwind.h>
 
 static atomic_long allocations_left, calls_left;
 
@@ -93,6 +95,37 @@ sighandler_t signal(int number, sighandler_t handler)
     return SIG_DFL;
 }
 
+static _Unwind_Reason_Code print_frame(struct _Unwind_Context *frame, void *count)
+{
+    Dl_info found;
+    char words[300];
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    bool known = dladdr((void *)_Unwind_GetIP(frame), &found);
+    snprintf(words, sizeof words, "#%d (%.250s)\n", (*(int *)count)++,
+             known ? found.dli_fname : "");
+    (void)!write(STDERR_FILENO, words, strlen(words));
+    return _URC_NO_REASON;
+}
+
+/* Not by backtrace(), which allocates. */
+static void print_stack(int number)
+{
+    _Unwind_Backtrace(print_frame, &(int){0});
+    raise(number);
+}
+
+static void watch_for_crashes(void)
+{
+    static const int numbers[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        struct sigaction present;
+        if (sigaction(numbers[i], NULL, &present) == 0 && present.sa_handler == SIG_DFL)
+            sigaction(numbers[i],
+                      &(struct sigaction){.sa_handler = print_stack, .sa_flags = SA_RESETHAND},
+                      NULL);
+    }
+}
+
 static long setting(const char *name)
 {
     const char *text = getenv(name);
@@ -101,6 +134,7 @@ static long setting(const char *name)
 
 __attribute__((constructor)) static void arm(void)
 {
+    watch_for_crashes();
     if (setting("WRITE_FAULT") >= 0)
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){(rlim_t)setting("WRITE_FAULT"), RLIM_INFINITY});
     calls_left = setting("CALL_FAULT");
