@@ -4,7 +4,7 @@ project(srcnn VERSION 0.1.0 DESCRIPTION "Enlarges pictures with a super-resoluti
 
 option(SRCNN_OPENGL "Build the GPU engines" ON)
 option(SRCNN_PROGRAM "Build the program, and not the library alone" ${PROJECT_IS_TOP_LEVEL})
-option(SRCNN_OPTIONAL_CODECS "Use libjpeg, libpng, ISA-L, libwebp, libtiff and lcms2 if found" ON)
+option(SRCNN_OPTIONAL_CODECS "Use the libraries for codecs, colours and XMP that are found" ON)
 option(SRCNN_TESTS "Build what the tests need" OFF)
 option(SRCNN_FUZZERS "Build the fuzz targets, with clang" OFF)
 

@@ -9,9 +9,9 @@
 /* By index, or NULL past the last. TGA has no signature, so it comes after those that do. */
 static const codec *codec_at(int index)
 {
-    static const codec *const own[] = {&jpeg_codec, &png_codec, &webp_codec,
-                                       &tiff_codec, &gif_codec, &bmp_codec,
-                                       &pnm_codec,  &y4m_codec, &tga_codec};
+    static const codec *const own[] = {&jpeg_codec, &png_codec, &webp_codec, &tiff_codec,
+                                       &gif_codec,  &bmp_codec, &pnm_codec,  &pam_codec,
+                                       &y4m_codec,  &tga_codec};
     const codec *found =
         index < COUNT_OF(own) ? own[index] : &foreign_codecs[index - COUNT_OF(own)];
     return found->name ? found : NULL;
@@ -66,7 +66,9 @@ size_t codec_writing_bytes(const codec *self, const srcnn_image *shape, int qual
 
 srcnn_sample codec_result_sample(const codec *self, srcnn_sample source)
 {
-    return self->carries & CARRIES_16_BITS ? source : SRCNN_U8;
+    if (source == SRCNN_F32 && self->carries & CARRIES_32_BITS)
+        return SRCNN_F32;
+    return source != SRCNN_U8 && self->carries & CARRIES_16_BITS ? SRCNN_U16 : SRCNN_U8;
 }
 
 bool codec_check_size(const codec *self, const srcnn_image *shape, srcnn_error *error)

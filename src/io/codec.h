@@ -9,11 +9,12 @@ enum {
     CARRIES_ALPHA = 1 << 1,
     CARRIES_16_BITS = 1 << 2,
     CARRIES_PROFILE = 1 << 3,
-    CARRIES_GAMMA = 1 << 4,
+    CARRIES_COLOUR_TAGS = 1 << 4,
     CARRIES_EXIF = 1 << 5,
     CARRIES_XMP = 1 << 6,
     CARRIES_DPI = 1 << 7,
     CARRIES_EXTRAS = 1 << 8,
+    CARRIES_32_BITS = 1 << 9, /* floats, with their `level_coding` */
     CARRIES_METADATA = CARRIES_PROFILE | CARRIES_EXIF | CARRIES_XMP | CARRIES_DPI,
 };
 
@@ -29,7 +30,6 @@ struct codec {
     int max_side;
     double max_bytes; /* of pixels; 0 for no limit */
     unsigned carries;
-    bool writes_whole; /* it holds the whole result in memory */
     size_t (*writing_bytes)(const srcnn_image *shape, int quality); /* NULL if it streams */
 
     /* The Debian package that this build went without, and what `write` would carry with it. */
@@ -38,7 +38,7 @@ struct codec {
 };
 
 extern const codec jpeg_codec, png_codec, webp_codec, tiff_codec, gif_codec, bmp_codec, pnm_codec,
-    tga_codec, y4m_codec;
+    pam_codec, tga_codec, y4m_codec;
 
 /* Formats that we only know by sight, so as to say what they are. Ends with a NULL name. */
 extern const codec foreign_codecs[];

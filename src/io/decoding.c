@@ -1,10 +1,11 @@
 #include "io/decoding.h"
 
 #include "io/codec.h"
-#include "io/colour/colour.h"
+#include "io/colour/space.h"
 #include "io/metadata/exif.h"
 #include "io/metadata/orientation.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 bool check_source_size(int64_t width, int64_t height, double max_pixels, srcnn_error *error)
@@ -24,10 +25,16 @@ bool check_source_size(int64_t width, int64_t height, double max_pixels, srcnn_e
     return true;
 }
 
+bool decoding_check_size(decoding *job, int64_t width, int64_t height, srcnn_error *error)
+{
+    job->size_passed = check_source_size(width, height, job->max_pixels, error);
+    return job->size_passed && !job->only_size;
+}
+
 bool decoding_declare(decoding *job, int64_t width, int64_t height, int channels,
                       srcnn_sample sample, srcnn_error *error)
 {
-    if (!check_source_size(width, height, job->max_pixels, error))
+    if (!decoding_check_size(job, width, height, error))
         return false;
     srcnn_image *stored = &job->result->image;
     *stored = (srcnn_image){NULL, 0, (int)width, (int)height, channels, sample};
@@ -54,16 +61,58 @@ void note_first_only(const decoding *job, const char *what)
     note_loss(job->lost, "only the first of several %s was read", what);
 }
 
+bool is_padding(const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        if (bytes[i] != 0 && bytes[i] != 0xFF && !isspace(bytes[i]))
+            return false;
+    return true;
+}
+
+void note_trailer(const decoding *job, int64_t start)
+{
+    uint8_t piece[4096];
+    bool plain = true;
+    size_t size = fseeko(job->file, start, SEEK_SET) == 0 ? sizeof piece : 0;
+    while (plain && size == sizeof piece) {
+        size = fread(piece, 1, sizeof piece, job->file);
+        plain = is_padding(piece, size);
+    }
+    if (!plain)
+        note_loss(&job->result->meta.unread, "the data after the %s's end is lost",
+                  job->result->format->name);
+}
+
+static bool read_as_stored(decoding *job, const input_file *from, srcnn_error *error)
+{
+    job->file = from->file;
+    job->result->format = from->format;
+    return from->format->read(job, error);
+}
+
+bool check_header(const input_file *from, double max_pixels, bool *passed, srcnn_error *error)
+{
+    picture unused = {0};
+    srcnn_error outcome = {0};
+    decoding job = {
+        .result = &unused, .lost = &(losses){0}, .max_pixels = max_pixels, .only_size = true};
+    read_as_stored(&job, from, &outcome);
+    picture_free(&unused);
+    *passed = job.size_passed;
+    return outcome.status != SRCNN_ERROR_LIMIT || fail_with(error, &outcome);
+}
+
+static bool read_from_pipe(decoding *job, input_file gathered, srcnn_error *error)
+{
+    bool done =
+        input_gather(&gathered, job->max_pixels, error) && read_as_stored(job, &gathered, error);
+    gathered.pipe = NULL; /* which is still the caller's */
+    input_close(&gathered);
+    return done;
+}
+
 bool decode(decoding *job, const input_file *from, srcnn_error *error)
 {
-    picture *result = job->result;
-    job->file = from->file;
-    result->format = from->format;
-    if (!from->format->read(job, error))
-        return false;
-    if (!profile_is_for(&result->meta, result->image.channels < 3 ? "GRAY" : "RGB ")) {
-        note_loss(job->lost, "the colour profile is for another kind of picture, and was ignored");
-        buffer_free(&result->meta.icc);
-    }
-    return make_upright(result, error);
+    return (from->file ? read_as_stored(job, from, error) : read_from_pipe(job, *from, error)) &&
+           settle_colour_space(job->result, job->lost, error) && make_upright(job->result, error);
 }

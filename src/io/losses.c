@@ -16,5 +16,21 @@ void note_loss(losses *self, const char *format, ...)
     for (int i = 0; i < self->count; i++)
         if (strcmp(self->notes[i], note) == 0)
             return;
-    self->count++;
+    if (++self->count == MAX_LOSSES)
+        snprintf(note, sizeof self->notes[0], "more is lost than is listed here");
+}
+
+void note_losses(losses *self, const losses *more)
+{
+    for (int i = 0; i < more->count; i++)
+        note_loss(self, "%s", more->notes[i]);
+}
+
+plain_name plain_name_of(const uint8_t *bytes, size_t size)
+{
+    plain_name name = {0};
+    for (size_t i = 0; i < size && i + 1 < sizeof name.text && bytes[i] >= ' ' && bytes[i] <= '~';
+         i++)
+        name.text[i] = (char)bytes[i];
+    return name;
 }

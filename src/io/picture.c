@@ -62,6 +62,19 @@ bool picture_flatten(picture *self, int colours, const float background[3], srcn
     return picture_edit(self, colours, flatten_pixel, &behind, error);
 }
 
+static void unpremultiply(float *pixel, const void *context)
+{
+    int colours = *(const int *)context;
+    for (int c = 0; c < colours && pixel[colours] > 0; c++)
+        pixel[c] /= pixel[colours];
+}
+
+bool picture_unpremultiply(picture *self, srcnn_error *error)
+{
+    int channels = self->image.channels;
+    return picture_edit(self, channels, unpremultiply, &(int){channels - 1}, error);
+}
+
 static void widen_pixel(float *pixel, const void *context)
 {
     const srcnn_image *from = context;

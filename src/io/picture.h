@@ -11,7 +11,7 @@ enum { MAX_PICTURE_CHANNELS = 5 };
 
 /* Starts as all zeros. */
 typedef struct picture {
-    srcnn_image image; /* in 8 or 16 bits, with no padding between rows */
+    srcnn_image image; /* with no padding between rows */
     buffer storage;
     const codec *format;
     metadata meta;
@@ -40,6 +40,9 @@ bool picture_edit(picture *self, int channels, pixel_editor *edit, const void *c
 
 /* Lays a picture with alpha over a colour, and keeps 1 or 3 channels. */
 bool picture_flatten(picture *self, int colours, const float background[3], srcnn_error *error);
+
+/* For a picture whose colours were stored multiplied by its last channel. */
+bool picture_unpremultiply(picture *self, srcnn_error *error);
 
 /* Gives the picture colour, and opaque alpha, if only the other has them. */
 bool picture_widen(picture *self, const srcnn_image *other, srcnn_error *error);

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 from support import (
+    ROOT,
     SHARED,
     difference,
     disc,
@@ -124,12 +125,6 @@ def test_ycbcr_tiff(compression):
     assert psnr(upscale("a.tif", "-s", 1), colours) > 40
 
 
-@pytest.mark.full
-def test_floating_point_tiff_is_refused_by_name():
-    Image.fromarray(np.ones((4, 4), np.float32)).save("a.tif")
-    assert "floating-point TIFF" in srcnn("a.tif", "--cpu", status=1).stderr
-
-
 def test_a_format_that_we_only_know_by_sight():
     Path("a.jpg").write_bytes(b"\0\0\0\x18ftypheic" + bytes(40))
     assert "does not read HEIF" in srcnn("a.jpg", "--cpu", status=1).stderr
@@ -231,6 +226,23 @@ def test_a_jpeg_joined_from_slices_has_the_pixels_of_one_written_whole(size, mod
     assert difference(pixels("1.jpg"), pixels("whole.jpg")) == 0
 
 
+@pytest.mark.full
+def test_a_libjpeg_with_the_defaults_of_mozjpeg(tool):
+    code = ROOT / "tests/faults/jpeg_defaults.c"
+    subprocess.run(
+        [tool("cc"), "-D_GNU_SOURCE", "-shared", "-fPIC", code, "-o", "a.so"], check=True
+    )
+    source, library = save("a.png", photo(60, 90)), {"LD_PRELOAD": "./a.so"}
+    srcnn(source, "-o", "plain.jpg", "--cpu")
+    srcnn(source, "-o", "b.jpg", "--cpu", env=library)
+    assert Path("b.jpg").read_bytes() == Path("plain.jpg").read_bytes()
+    for habit in ("progressive", "fitted"):
+        done = srcnn(
+            source, "-o", "c.jpg", "--cpu", env=library | {"JPEG_INSISTS": habit}, status=1
+        )
+        assert "baseline" in done.stderr and not Path("c.jpg").exists()
+
+
 @pytest.mark.parametrize(
     "name",
     ["a.gif", "a.png", *(pytest.param(n, marks=pytest.mark.full) for n in ("a.webp", "a.tif"))],
@@ -272,7 +284,7 @@ def test_a_damaged_jpeg(edit):
     assert "damaged" in srcnn("a.jpg", "--cpu", status=1).stderr
 
 
-def test_a_jpeg_with_padding_and_a_trailer_is_ordinary():
+def test_a_jpeg_with_padding_is_ordinary():
     data = save("plain.jpg", photo()).read_bytes()
-    Path("a.jpg").write_bytes(data[:-2] + bytes(50) + data[-2:] + b"a phone's own data")
+    Path("a.jpg").write_bytes(data[:-2] + bytes(50) + data[-2:] + bytes(9))
     assert difference(upscale("a.jpg", "--strict"), upscale("plain.jpg")) == 0

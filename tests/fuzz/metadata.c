@@ -1,27 +1,35 @@
-/* The bytes as EXIF and as XMP, through every edit that we make to those. */
+/* The bytes as EXIF, XMP, Photoshop's resources and a TIFF's tags, through every edit that we make to those. */
 #include "fuzz.h"
 
 #include "io/metadata/exif.h"
+#include "io/metadata/geotiff.h"
+#include "io/metadata/photoshop.h"
 #include "io/metadata/xmp.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    metadata meta = {0};
+    const reshaping how = {.orientation = 6, .stored = {9, 5}, .result = {70000, 300}, .new_resolution = true};
+    losses lost = {0};
+    metadata meta = {.dpi = resolution_make(300, 72.5, true), .colours_from = COLOURS_CONVERTED};
     require(exif_adopt(&meta, data, size, NULL));
     exif_complete(&meta);
     require(meta.orientation >= 0 && meta.orientation <= 8);
-    exif_update(&meta.exif, 70000, 300);
-    (void)exif_set_resolution(&meta.exif, resolution_make(300, 72.5, true), NULL);
+    (void)exif_colour_space(&meta.exif);
+    exif_declare_srgb(&meta.exif);
+    exif_reshape(&meta.exif, &how, &lost);
+    (void)exif_set_resolution(&meta.exif, meta.dpi, NULL);
 
-    require(buffer_append(&meta.xmp, data, size, NULL) && xmp_set_upright(&meta.xmp, NULL) &&
-            xmp_update(&meta.xmp, 70000, 300, NULL));
+    require(buffer_append(&meta.xmp, data, size, NULL));
+    require(photoshop_sift(&meta.xmp, &meta.extras, &lost, NULL));
+    require(xmp_reshape(&meta, &how, &lost, NULL));
+    metadata_free(&meta);
 
-    buffer gathered = {0};
     FILE *tiff = file_with(data, size);
-    if (exif_from_tiff(tiff, &gathered, NULL))
-        exif_update(&gathered, 1, 1);
+    if (exif_from_tiff(tiff, &meta, NULL)) {
+        exif_reshape(&meta.exif, &how, &lost);
+        geotiff_reshape(&meta.extras, &how);
+    }
     fclose(tiff);
-    buffer_free(&gathered);
     metadata_free(&meta);
     return 0;
 }

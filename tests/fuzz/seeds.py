@@ -8,13 +8,24 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 
 sys.path.append(str(Path(__file__).parents[1] / "cli"))
+import handmade
 import support
 
-XMP = (
-    b"<x:xmpmeta><rdf:Description tiff:Orientation=\"6\" exif:PixelXDimension='9'>"
-    b"<tiff:ImageWidth>9</tiff:ImageWidth><xmp:Thumbnails>x</xmp:Thumbnails>"
-    b"</rdf:Description></x:xmpmeta>"
+XMP = handmade.xmp_packet(
+    "<t:Orientation>6</t:Orientation><t:XResolution>72/1</t:XResolution><c:MotionPhoto/>"
+    "<e:SubjectArea><rdf:Seq><rdf:li>1</rdf:li><rdf:li>2</rdf:li></rdf:Seq></e:SubjectArea>"
+    '<m:Regions rdf:parseType="Resource"><m:RegionList><rdf:Bag><rdf:li rdf:parseType="Resource">'
+    '<m:Area a:x="0.1" a:y="0.2" a:unit="pixel"/></rdf:li></rdf:Bag></m:RegionList></m:Regions>',
+    t="http://ns.adobe.com/tiff/1.0/",
+    e="http://ns.adobe.com/exif/1.0/",
+    c="http://ns.google.com/photos/1.0/camera/",
+    m="http://www.metadataworkinggroup.com/schemas/regions/",
+    a="http://ns.adobe.com/xmp/sType/Area#",
 )
+RESOURCES = handmade.resource(1028, b"abc") + handmade.resource(2000, b"de")
+DETAILS = {0x9214: ("H", [1, 2, 3]), 0xA20E: ("R", [9]), 0xA20F: ("R", [9]), 0xA005: {1: "R03"}}
+TAGS = {33550: ("d", [1, 1, 0]), 33922: ("d", [0] * 6), 34264: ("d", [1] * 16), 34737: "a|"}
+TAGS |= {34735: ("H", [1, 1, 0, 1, 1025, 0, 1, 2]), 34377: ("B", RESOURCES), 0x8769: DETAILS}
 VARIANTS = {
     "jpeg": ("L RGB CMYK", [{}, {"progressive": True}]),
     "png": ("1 L LA P RGB RGBA I;16", [{}]),
@@ -54,6 +65,27 @@ def pictures(kind):
         yield from (b"P1 2 1 0 1", b"P2 #c\n1 2 999 5 999", b"P3 1 1 7 1 2 3", b"P5 1 1 999 \1\2")
 
 
+def unusual_pictures():
+    """Those that Pillow does not write."""
+    dots, chunk, segment = support.photo(4, 3), handmade.chunk, handmade.segment
+    for kind in ("u1", "i1", "i2", "u4", "f2", "f4", "f8"):
+        yield "tiff", handmade.tiff(dots.astype(kind), TAGS)
+    yield "tiff", handmade.tiff(dots.astype("u2"), {262: ("H", [8])}, ">")
+    for codes in (b"\x0c\x0d\0\1", b"\x09\x10\0\0"):
+        tags = chunk("cICP", codes), chunk("cLLI", bytes(8)), chunk("tRNS", bytes(6))
+        yield "png", handmade.png(*tags, samples=dots)
+    listed = segment(0xE2, b"MPF\0" + handmade.tiff_block({0xB002: ("U", bytes(32))}))
+    for more in (listed, segment(0xED, b"Photoshop 3.0\0" + RESOURCES), handmade.xmp_segment(XMP)):
+        yield "jpeg", handmade.jpeg(more, samples=dots) + b"\0\0\0\0ftyp"
+    indexed = handmade.tga(
+        9, (2, 2), 8, b"\x83\2", flags=1, palette=bytes(4), first=2, palette_bits=16
+    )
+    yield "tga", indexed + handmade.tga_ending(len(indexed), 4)
+    yield "gif", handmade.encoded("gif", dots)[:-1] + b"!\xff\x0bICCRGBG1012\1a\0;"
+    yield "pam", handmade.pam(dots, "RGB")
+    yield "pam", handmade.pam(np.dstack([dots, dots[..., :2]]), "CMYK_ALPHA", 999)
+
+
 def models(scratch):
     for kernels, channels, upsample in [
         ((3, 1, 3), (5, 5, 1), "bicubic"),
@@ -77,9 +109,11 @@ def videos():
 def main():
     root = Path(sys.argv[1])
     root.mkdir(parents=True, exist_ok=True)
-    seeds = {kind: pictures(kind) for kind in VARIANTS}
+    seeds = {kind: list(pictures(kind)) for kind in VARIANTS}
+    for kind, contents in unusual_pictures():
+        seeds.setdefault(kind, []).append(contents)
     seeds |= {"model": models(root / "scratch"), "y4m": videos()}
-    seeds["metadata"] = [exif(), exif()[6:], XMP]
+    seeds["metadata"] = [exif(), exif()[6:], XMP, RESOURCES, handmade.tiff_block(TAGS)]
     for name, files in seeds.items():
         (root / name).mkdir(exist_ok=True)
         for number, contents in enumerate(dict.fromkeys(files)):

@@ -88,6 +88,5 @@ const codec bmp_codec = {
     .max_side = SRCNN_MAX_SIDE,
     .max_bytes = 2e9, /* sizes have 32 bits, and grey with alpha doubles */
     .carries = CARRIES_GREY | CARRIES_ALPHA | CARRIES_DPI,
-    .writes_whole = true,
     .writing_bytes = encoding_whole_bytes,
 };

@@ -18,6 +18,8 @@ enum {
     BMP_COLOURS = 46,
     BMP_MASKS = 54,
     BMP_COLOUR_SPACE = 70,
+    BMP_PRIMARIES = 74,
+    BMP_GAMMAS = 110,
     BMP_PROFILE_AT = 126,
     BMP_PROFILE_SIZE = 130,
 };

@@ -181,18 +181,54 @@ static bool read_runs(const bitmap *self, srcnn_error *error)
     return true;
 }
 
-static bool read_metadata(const bitmap *self, metadata *meta, srcnn_error *error)
+/* X, Y and Z of red, green and blue, and a gamma for each, in fixed point. Most files have zeros.
+ */
+static void read_calibration(const uint8_t *header, colour_space *space)
 {
-    const uint8_t *header = self->header;
+    colour_space found = {.chromaticities = {srgb_chromaticities[0], srgb_chromaticities[1]}};
+    for (size_t c = 0; c < 3; c++) {
+        const uint8_t *xyz = header + BMP_PRIMARIES + 12 * c;
+        double x = load_le(xyz, 4), y = load_le(xyz + 4, 4), z = load_le(xyz + 8, 4);
+        if (y == 0)
+            return;
+        found.chromaticities[2 + 2 * c] = x / (x + y + z);
+        found.chromaticities[3 + 2 * c] = y / (x + y + z);
+    }
+    double gamma = load_le(header + BMP_GAMMAS + 4, 4) / 65536.0;
+    if (gamma >= 1 && gamma <= 4) {
+        found.curve = CURVE_GAMMA;
+        found.gamma = 1 / gamma;
+    }
+    *space = found;
+}
+
+static bool read_profile(const bitmap *self, decoding *job, srcnn_error *error)
+{
+    size_t size = load_le(self->header + BMP_PROFILE_SIZE, 4);
+    if (size > MAX_METADATA_BYTES) {
+        note_loss(job->lost, "a colour profile of over %d MB is lost",
+                  MAX_METADATA_BYTES / 1000000);
+        return true;
+    }
+    void *profile = buffer_extend(&job->result->meta.icc, size, error);
+    return profile &&
+           seek(self->file, (int64_t)BMP_INFO + load_le(self->header + BMP_PROFILE_AT, 4), error) &&
+           read_exactly(self->file, profile, size, error);
+}
+
+static bool read_metadata(const bitmap *self, decoding *job, srcnn_error *error)
+{
+    const uint8_t *header = self->header, *space = header + BMP_COLOUR_SPACE;
+    metadata *meta = &job->result->meta;
+    int64_t pixels_end = ftello(self->file), stated_end = load_le(header + BMP_FILE_SIZE, 4);
+    note_trailer(job, pixels_end > stated_end ? pixels_end : stated_end);
     meta->dpi = resolution_per_metre(load_le(header + BMP_PIXELS_PER_METRE, 4),
                                      load_le(header + BMP_PIXELS_PER_METRE + 4, 4));
-    size_t size = load_le(header + BMP_PROFILE_SIZE, 4);
-    if (memcmp(header + BMP_COLOUR_SPACE, "DEBM", 4) != 0 || size > MAX_METADATA_BYTES)
-        return true;
-    void *profile = buffer_extend(&meta->icc, size, error);
-    return profile &&
-           seek(self->file, (int64_t)BMP_INFO + load_le(header + BMP_PROFILE_AT, 4), error) &&
-           read_exactly(self->file, profile, size, error);
+    if (load_le(space, 4) == 0 && self->info_size >= BMP_V4)
+        read_calibration(header, &meta->claims.tagged);
+    else if (memcmp(space, "KNIL", 4) == 0)
+        note_loss(job->lost, "the colour profile is in another file, and was ignored");
+    return memcmp(space, "DEBM", 4) != 0 || read_profile(self, job, error);
 }
 
 bool read_bmp(decoding *job, srcnn_error *error)
@@ -209,6 +245,5 @@ bool read_bmp(decoding *job, srcnn_error *error)
     self.image = job->result->image;
     bool in_runs = self.compression == BMP_RLE8 || self.compression == BMP_RLE4;
     return (in_runs ? read_runs(&self, error) : read_rows(&self, error)) &&
-           picture_drop_unused_alpha(job->result, error) &&
-           read_metadata(&self, &job->result->meta, error);
+           picture_drop_unused_alpha(job->result, error) && read_metadata(&self, job, error);
 }

@@ -2,10 +2,11 @@
 
 #include "base/bytes.h"
 #include "io/codecs/stb.h"
+#include "io/colour/colour.h"
 
 static bool recognise(const uint8_t head[HEAD_SIZE])
 {
-    return load_be(head, 3) == 0xFFD8FF;
+    return load_be(head, 2) == 0xFFD8;
 }
 
 #ifdef HAVE_LIBJPEG
@@ -23,12 +24,11 @@ static bool read_pixels(decoding *job, const jpeg_frame *frame, srcnn_error *err
     if (frame->marker >= 0xC9)
         return FAIL_DATA(
             error, "arithmetic JPEG needs libjpeg; install libjpeg-dev and build srcnn again");
-    buffer *icc = &job->result->meta.icc;
-    if (frame->components == 4 && icc->size > 0) {
+    if (frame->components == 4 && job->result->meta.icc.size > 0)
         note_loss(job->lost,
                   "the CMYK profile was ignored; install libjpeg-dev and build srcnn again");
-        buffer_free(icc);
-    }
+    if (frame->components == 4)
+        declare_converted(&job->result->meta);
     return stb_read(job, frame->width, frame->height, frame->components == 1 ? 1 : 3, error);
 }
 
@@ -52,7 +52,10 @@ static bool read_jpeg(decoding *job, srcnn_error *error)
                          "lossless and hierarchical JPEG are not supported; convert it to PNG");
     if (frame.components != 1 && frame.components != 3 && frame.components != 4)
         return FAIL_DATA(error, "a JPEG of %d components is not supported", frame.components);
-    return read_pixels(job, &frame, error);
+    if (!read_pixels(job, &frame, error))
+        return false;
+    jpeg_note_trailer(job, &frame);
+    return true;
 }
 
 #define FULL_JPEG (CARRIES_GREY | CARRIES_METADATA | CARRIES_EXTRAS)
@@ -68,7 +71,6 @@ const codec jpeg_codec = {
     .carries = FULL_JPEG,
 #else
     .write = write_through_stb,
-    .writes_whole = true,
     .writing_bytes = encoding_whole_bytes,
     .max_bytes = STB_MAX_BYTES,
     .package = "libjpeg-dev",

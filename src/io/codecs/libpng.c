@@ -18,19 +18,33 @@ static void hear_warning(png_structp decoder, png_const_charp message)
         give_up(decoder, message);
 }
 
-static bool decompress(png_structp decoder, png_infop info, FILE *file, const srcnn_image *image)
+typedef struct source {
+    const png_shape *shape;
+    size_t served; /* of the preamble */
+    FILE *file;
+} source;
+
+static void read_some(png_structp decoder, png_bytep bytes, size_t size)
+{
+    source *from = png_get_io_ptr(decoder);
+    size_t left = from->shape->preamble_size - from->served, taken = size < left ? size : left;
+    memcpy(bytes, from->shape->preamble + from->served, taken);
+    from->served += taken;
+    if (!read_exactly(from->file, bytes + taken, size - taken, png_get_error_ptr(decoder)))
+        png_longjmp(decoder, 1);
+}
+
+static bool decompress(png_structp decoder, png_infop info, source *from, const srcnn_image *image)
 {
     if (setjmp(png_jmpbuf(decoder)))
         return false;
-    png_init_io(decoder, file);
+    png_set_read_fn(decoder, from, read_some);
     png_set_user_limits(decoder, SRCNN_MAX_SIDE, SRCNN_MAX_SIDE);
     /* The chunks have been read and checked already. */
     png_set_keep_unknown_chunks(decoder, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_set_crc_action(decoder, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
     png_read_info(decoder, info);
     png_set_expand(decoder);
-    if (has_alpha(image)) /* in case libpng has rejected the colour key */
-        png_set_add_alpha(decoder, 0xFFFF, PNG_FILLER_AFTER);
     int passes = png_set_interlace_handling(decoder);
     png_read_update_info(decoder, info);
     if (png_get_rowbytes(decoder, info) != row_bytes(image))
@@ -42,14 +56,16 @@ static bool decompress(png_structp decoder, png_infop info, FILE *file, const sr
     return true;
 }
 
-bool libpng_read(decoding *job, srcnn_error *error)
+bool libpng_read(decoding *job, const png_shape *shape, srcnn_error *error)
 {
     const srcnn_image *image = &job->result->image;
+    if (fseeko(job->file, shape->pixels_at, SEEK_SET) != 0)
+        return fail_errno(error, "cannot read");
     png_structp decoder =
         png_create_read_struct(PNG_LIBPNG_VER_STRING, error, give_up, hear_warning);
     png_infop info = png_create_info_struct(decoder);
-    rewind(job->file);
-    bool decoded = info ? decompress(decoder, info, job->file, image) : FAIL_MEMORY(error);
+    source from = {.shape = shape, .file = job->file};
+    bool decoded = info ? decompress(decoder, info, &from, image) : FAIL_MEMORY(error);
     png_destroy_read_struct(&decoder, &info, NULL);
     if (decoded && image->sample == SRCNN_U16)
         swap_with_big_endian(image->pixels, image_bytes(image) / 2);

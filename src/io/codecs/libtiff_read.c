@@ -1,6 +1,8 @@
 /* What a TIFF says about its first page. */
 #include "io/codecs/tiff_file.h"
 #include "io/metadata/exif.h"
+#include "io/metadata/photoshop.h"
+#include "io/metadata/tiff_tags.h"
 
 #include <tiffio.h>
 
@@ -11,6 +13,27 @@ static bool read_block(TIFF *tiff, uint32_t tag, buffer *block, srcnn_error *err
     if (!TIFFGetField(tiff, tag, &size, &bytes) || size == 0)
         return true;
     return bytes ? buffer_append(block, bytes, size, error) : FAIL_MEMORY(error);
+}
+
+static void read_primaries(TIFF *tiff, colour_space *space)
+{
+    const float *white = NULL, *primaries = NULL;
+    TIFFGetField(tiff, TIFFTAG_WHITEPOINT, &white);
+    TIFFGetField(tiff, TIFFTAG_PRIMARYCHROMATICITIES, &primaries);
+    for (int i = 0; white && primaries && i < 8; i++)
+        space->chromaticities[i] = i < 2 ? white[i] : primaries[i - 2];
+}
+
+static bool note_resources(TIFF *tiff, losses *unread, srcnn_error *error)
+{
+    buffer resources = {0}, credits = {0};
+    bool sound = read_block(tiff, TIFFTAG_PHOTOSHOP, &resources, error) &&
+                 photoshop_sift(&resources, &credits, unread, error);
+    if (credits.size > 0)
+        note_lost_tag(unread, TIFFTAG_RICHTIFFIPTC);
+    buffer_free(&resources);
+    buffer_free(&credits);
+    return sound;
 }
 
 static bool read_metadata(decoding *job, TIFF *tiff, srcnn_error *error)
@@ -24,11 +47,10 @@ static bool read_metadata(decoding *job, TIFF *tiff, srcnn_error *error)
     TIFFGetField(tiff, TIFFTAG_ORIENTATION, &orientation);
     meta->dpi = resolution_in_unit(x, y, unit);
     meta->orientation = orientation;
-    if (TIFFGetField(tiff, TIFFTAG_RICHTIFFIPTC, &(uint32_t){0}, &(void *){NULL}))
-        meta->extras_name = "IPTC record is";
+    read_primaries(tiff, &meta->claims.tagged);
     return read_block(tiff, TIFFTAG_ICCPROFILE, &meta->icc, error) &&
            read_block(tiff, TIFFTAG_XMLPACKET, &meta->xmp, error) &&
-           exif_from_tiff(job->file, &meta->exif, error);
+           note_resources(tiff, &meta->unread, error) && exif_from_tiff(job->file, meta, error);
 }
 
 static bool is_preview(TIFF *tiff)

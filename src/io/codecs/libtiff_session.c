@@ -14,10 +14,19 @@ static srcnn_error *first_trouble(tiff_session *self)
     return self && self->trouble.status == SRCNN_OK ? &self->trouble : NULL;
 }
 
+static bool is_about_one_line(const char *module, const char *format)
+{
+    return module && strncmp(module, "Fax", 3) == 0 && strstr(format, " at line ") &&
+           !strstr(format, "EOF");
+}
+
 __attribute__((format(printf, 2, 0))) static void hear_error(const char *module, const char *format,
                                                              va_list arguments)
 {
-    (void)module;
+    if (current && current->mends_lines && is_about_one_line(module, format)) {
+        current->mended_a_line = true;
+        return;
+    }
     if (errno == ENOMEM)
         FAIL_MEMORY(first_trouble(current));
     char message[300];

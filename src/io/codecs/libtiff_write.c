@@ -1,11 +1,9 @@
 #include "base/numbers.h"
 #include "io/codecs/tiff_file.h"
 #include "io/files/os.h"
-#include "io/metadata/exif.h"
+#include "io/levels.h"
 #include "io/metadata/ifd.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <tiffio.h>
 
 enum { STRIP_BYTES = 1 << 19 };
@@ -13,12 +11,32 @@ enum { STRIP_BYTES = 1 << 19 };
 /* Leaves room in 32-bit offsets for metadata, and for noise that deflate cannot shrink. */
 static const size_t MOST_CLASSIC_BYTES = 4100000000;
 
+static int bits_of(const encoding *job)
+{
+    int held = 8 * (int)sample_bytes(job->shape.sample), own = job->meta->levels.bits;
+    return job->shape.sample == SRCNN_F32 && own > 0 ? own : held;
+}
+
+static void describe_samples(TIFF *tiff, const encoding *job)
+{
+    const level_coding *levels = &job->meta->levels;
+    bool is_wide = job->shape.sample == SRCNN_F32;
+    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, bits_of(job));
+    TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
+    TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, 1);
+    if (is_wide && levels->bits == 0) /* few programs know the predictor for these */
+        TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_IEEEFP);
+    else
+        TIFFSetField(tiff, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
+    if (is_wide && levels->is_signed)
+        TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_INT);
+}
+
 static void describe_pixels(TIFF *tiff, const srcnn_image *shape, int strip_height)
 {
     TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, shape->width);
     TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, shape->height);
     TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, shape->channels);
-    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8 * (int)sample_bytes(shape->sample));
     TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC,
                  shape->channels < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
     if (has_alpha(shape))
@@ -26,46 +44,16 @@ static void describe_pixels(TIFF *tiff, const srcnn_image *shape, int strip_heig
     TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
     TIFFSetField(tiff, TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
     TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, strip_height);
-    TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
-    TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, 1);
-    TIFFSetField(tiff, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
 }
 
-static void describe_metadata(TIFF *tiff, const metadata *meta)
+static bool write_strip(const encoding *job, const tiff_session *to, const srcnn_image *strip,
+                        int number, srcnn_error *error)
 {
-    if (meta->dpi.x > 0) {
-        TIFFSetField(tiff, TIFFTAG_XRESOLUTION, meta->dpi.x);
-        TIFFSetField(tiff, TIFFTAG_YRESOLUTION, meta->dpi.y);
-        TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, meta->dpi.per_inch ? TIFF_INCH : TIFF_NO_UNIT);
-    }
-    if (meta->icc.size > 0)
-        TIFFSetField(tiff, TIFFTAG_ICCPROFILE, (uint32_t)meta->icc.size, meta->icc.data);
-    if (meta->xmp.size > 0)
-        TIFFSetField(tiff, TIFFTAG_XMLPACKET, (uint32_t)meta->xmp.size, meta->xmp.data);
-}
-
-/* EXIF is itself a TIFF file. Laid over the start of ours, all its offsets hold as they are. */
-static bool write_exif(encoding *job, const tiff_session *to, const ifd *first, srcnn_error *error)
-{
-    for (const int *tag = exif_text_tags; *tag; tag++) {
-        ifd_field text = ifd_find(first, *tag);
-        if (text.type == IFD_ASCII && memchr(text.bytes, 0, text.size))
-            TIFFSetField(to->tiff, (uint32_t)*tag, text.bytes);
-    }
-    ifd details = ifd_child(first, EXIF_DETAILS), gps = ifd_child(first, EXIF_GPS);
-    if (!details.at && !gps.at)
-        return true;
-    if (TIFFIsBigTIFF(to->tiff)) {
-        note_loss(job->lost, "EXIF's details are lost in a TIFF of over 4 GB");
-        return true;
-    }
-    if (details.at)
-        TIFFSetField(to->tiff, TIFFTAG_EXIFIFD, (uint64_t)details.at);
-    if (gps.at)
-        TIFFSetField(to->tiff, TIFFTAG_GPSIFD, (uint64_t)gps.at);
-    const buffer *exif = first->block;
-    return write_exactly(to->file, exif->data + IFD_HEADER_SIZE, exif->size - IFD_HEADER_SIZE,
-                         error);
+    if (strip->sample == SRCNN_F32)
+        restore_levels(strip, &job->meta->levels);
+    size_t size = image_bytes(strip) / sample_bytes(strip->sample) * (bits_of(job) / 8);
+    return TIFFWriteEncodedStrip(to->tiff, (uint32_t)number, strip->pixels, (tmsize_t)size) >= 0 ||
+           tiff_fail(to, error);
 }
 
 static bool write_strips(encoding *job, const tiff_session *to, int strip_height,
@@ -77,9 +65,7 @@ static bool write_strips(encoding *job, const tiff_session *to, int strip_height
     for (int y = 0; sound && y < job->shape.height; y += strip_height) {
         strip.height = min_int(strip_height, job->shape.height - y);
         sound = encoding_gather(job, &strip, &storage, error) &&
-                (TIFFWriteEncodedStrip(to->tiff, (uint32_t)(y / strip_height), strip.pixels,
-                                       (tmsize_t)image_bytes(&strip)) >= 0 ||
-                 tiff_fail(to, error));
+                write_strip(job, to, &strip, y / strip_height, error);
     }
     buffer_free(&storage);
     return sound;
@@ -105,9 +91,9 @@ static bool write_seeking(encoding *job, FILE *file, srcnn_error *error)
     bool written = tiff_open(&to, file, mode, error);
     if (written) {
         describe_pixels(to.tiff, &job->shape, strip_height);
-        describe_metadata(to.tiff, job->meta);
+        describe_samples(to.tiff, job);
         written =
-            write_exif(job, &to, &first, error) && write_strips(job, &to, strip_height, error) &&
+            libtiff_write_tags(job, &to, error) && write_strips(job, &to, strip_height, error) &&
             ((TIFFFlush(to.tiff) && !ferror(file) && to.trouble.status != SRCNN_ERROR_MEMORY) ||
              tiff_fail(&to, error));
     }

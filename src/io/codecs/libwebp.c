@@ -13,28 +13,40 @@ static bool fail_damaged(srcnn_error *error)
     return FAIL_DATA(error, "the WebP is damaged");
 }
 
-/* Empty if there is no such chunk. */
-static WebPData find_chunk(const WebPDemuxer *parts, const char *name)
+enum { RIFF_HEAD = 12, CHUNK_HEAD = 8 };
+
+static bool read_chunk(const uint8_t *chunk, size_t size, metadata *meta, srcnn_error *error)
 {
-    WebPChunkIterator found;
-    WebPData chunk = WebPDemuxGetChunk(parts, name, 1, &found) ? found.chunk : (WebPData){0};
-    WebPDemuxReleaseChunkIterator(&found);
-    return chunk;
+    plain_name type = plain_name_of(chunk, 4);
+    const uint8_t *data = chunk + CHUNK_HEAD;
+    if (strcmp(type.text, "ICCP") == 0)
+        return metadata_adopt(meta, &meta->icc, "the colour profile", data, size, error);
+    if (strcmp(type.text, "EXIF") == 0)
+        return exif_adopt(meta, data, size, error);
+    if (strcmp(type.text, "XMP ") == 0)
+        return metadata_adopt(meta, &meta->xmp, "XMP", data, size, error);
+    if (strlen(type.text) < 4 || !strstr("VP8 ,VP8L,VP8X,ALPH,ANIM,ANMF", type.text))
+        note_loss(&meta->unread, "the WebP's %s chunk is lost", type.text);
+    return true;
 }
 
-static bool read_metadata(const WebPDemuxer *parts, metadata *meta, srcnn_error *error)
+/* libwebp would pass over chunks that it does not know, or that the header does not announce. */
+static bool read_metadata(decoding *job, const buffer *file, srcnn_error *error)
 {
-    WebPData icc = find_chunk(parts, "ICCP"), exif = find_chunk(parts, "EXIF"),
-             xmp = find_chunk(parts, "XMP ");
-    return buffer_append(&meta->icc, icc.bytes, icc.size, error) &&
-           exif_adopt(meta, exif.bytes, exif.size, error) &&
-           buffer_append(&meta->xmp, xmp.bytes, xmp.size, error);
+    size_t end = CHUNK_HEAD + (size_t)load_le(file->data + 4, 4), at = RIFF_HEAD;
+    while (at + CHUNK_HEAD <= end && load_le(file->data + at + 4, 4) <= end - at - CHUNK_HEAD) {
+        size_t size = load_le(file->data + at + 4, 4);
+        if (!read_chunk(file->data + at, size, &job->result->meta, error))
+            return false;
+        at += CHUNK_HEAD + size + size % 2;
+    }
+    note_trailer(job, (int64_t)at);
+    return true;
 }
 
 /* A frame's chunks are its alpha, perhaps, and then its colours. */
 static int quality_of(WebPData frame)
 {
-    enum { CHUNK_HEAD = 8 };
     for (size_t at = 0; at + CHUNK_HEAD <= frame.size;) {
         size_t size = load_le(frame.bytes + at + 4, 4);
         if (memcmp(frame.bytes + at, "VP8 ", 4) == 0)
@@ -77,8 +89,7 @@ static bool read_parts(decoding *job, const buffer *file, srcnn_error *error)
     WebPDemuxer *parts = WebPDemux(&(WebPData){file->data, file->size});
     WebPIterator frame = {0};
     bool decoded = (parts && WebPDemuxGetFrame(parts, 1, &frame)) || fail_damaged(error);
-    decoded = decoded && read_metadata(parts, &job->result->meta, error) &&
-              read_frame(job, parts, &frame, error);
+    decoded = decoded && read_metadata(job, file, error) && read_frame(job, parts, &frame, error);
     WebPDemuxReleaseIterator(&frame);
     WebPDemuxDelete(parts);
     return decoded;
@@ -89,7 +100,7 @@ bool libwebp_read(decoding *job, srcnn_error *error)
     uint8_t head[HEAD_SIZE] = {0};
     int width, height;
     if (WebPGetInfo(head, fread(head, 1, sizeof head, job->file), &width, &height) &&
-        !check_source_size(width, height, job->max_pixels, error))
+        !decoding_check_size(job, width, height, error))
         return false;
     rewind(job->file);
     buffer file = {0};

@@ -17,7 +17,7 @@ static bool read_png(decoding *job, srcnn_error *error)
 #ifdef HAVE_LIBPNG
     return decoding_allocate(job, shape.width, shape.height, shape.channels,
                              shape.depth == 16 ? SRCNN_U16 : SRCNN_U8, error) &&
-           libpng_read(job, error);
+           libpng_read(job, &shape, error);
 #else
     if (shape.depth == 16)
         note_loss(job->lost, "8 of 16 bits are lost; install libpng-dev and build srcnn again");
@@ -38,7 +38,7 @@ static size_t stb_writing_bytes(const srcnn_image *shape, int quality)
 }
 #endif
 
-#define BEYOND_STB (CARRIES_16_BITS | CARRIES_METADATA | CARRIES_GAMMA | CARRIES_EXTRAS)
+#define BEYOND_STB (CARRIES_16_BITS | CARRIES_METADATA | CARRIES_COLOUR_TAGS | CARRIES_EXTRAS)
 
 const codec png_codec = {
     .name = "PNG",
@@ -52,7 +52,6 @@ const codec png_codec = {
 #else
     .write = write_through_stb,
     .carries = CARRIES_GREY | CARRIES_ALPHA,
-    .writes_whole = true,
     .writing_bytes = stb_writing_bytes,
     .max_bytes = STB_MAX_BYTES,
     .package = "libisal-dev",

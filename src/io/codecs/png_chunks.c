@@ -4,7 +4,6 @@
 #include "io/codecs/png_file.h"
 #include "io/metadata/exif.h"
 
-#include <math.h>
 #include <string.h>
 
 #ifdef HAVE_ISAL
@@ -33,12 +32,24 @@ typedef struct reader {
     png_shape *shape;
     uint8_t head[8], checksum[4]; /* of the chunk in hand */
     buffer data;
-    bool says_srgb;
+    bool has_exif_chunk;
+
+    uint8_t header[PNG_HEADER_SIZE], palette[3 * PNG_MAX_COLOURS], alphas[PNG_MAX_COLOURS];
+    size_t palette_size, alphas_size;
 } reader;
 
 static bool is(const reader *self, const char *type)
 {
     return memcmp(self->head + 4, type, 4) == 0;
+}
+
+/* `types` has a space after each. */
+static bool is_one_of(const reader *self, const char *types)
+{
+    for (; *types; types += 5)
+        if (is(self, types))
+            return true;
+    return false;
 }
 
 static bool is_sized(const reader *self, const char *type, size_t size)
@@ -53,10 +64,13 @@ static bool read_chunk(reader *self, srcnn_error *error)
     FILE *file = self->job->file;
     if (!read_exactly(file, self->head, sizeof self->head, error))
         return false;
+    if (is(self, "IDAT") && !self->shape->pixels_at)
+        self->shape->pixels_at = ftello(file) - (off_t)sizeof self->head;
     size_t left = load_be(self->head, 4);
     bool kept = !is(self, "IDAT") && left <= MAX_METADATA_BYTES;
     uint32_t checksum = png_checksum(0, self->head + 4, 4);
-    self->data.size = 0;
+    if (!buffer_scratch(&self->data, 0, error))
+        return false;
     for (size_t size = 0; left > 0; left -= size) {
         size = left < PIECE ? left : PIECE;
         void *piece = buffer_extend(&self->data, size, error);
@@ -66,7 +80,8 @@ static bool read_chunk(reader *self, srcnn_error *error)
         self->data.size *= kept;
     }
     if (!kept && !is(self, "IDAT"))
-        note_loss(self->job->lost, "a chunk of over %d MB is lost", MAX_METADATA_BYTES / 1000000);
+        note_loss(&self->meta->unread, "a chunk of over %d MB is lost",
+                  MAX_METADATA_BYTES / 1000000);
     return read_exactly(file, self->checksum, sizeof self->checksum, error) &&
            (load_be(self->checksum, 4) == checksum ||
             FAIL_DATA(error, "the PNG is damaged: a chunk's checksum is wrong"));
@@ -80,16 +95,16 @@ static bool read_header(reader *self, srcnn_error *error)
         return FAIL_DATA(error, is(self, "CgBI") ? "Apple's variant of PNG is not supported"
                                                  : "the PNG is damaged: it has no header");
     const uint8_t *data = self->data.data;
+    memcpy(self->header, data, sizeof self->header);
     *self->shape = (png_shape){load_be(data, 4), load_be(data + 4, 4), data[8],
                                (data[9] & PNG_IS_COLOUR ? 3 : 1) + !!(data[9] & PNG_IS_ALPHA)};
-    return check_source_size(self->shape->width, self->shape->height, self->job->max_pixels, error);
+    return decoding_check_size(self->job, self->shape->width, self->shape->height, error);
 }
 
-static bool keep_as_extra(reader *self, const char *name, srcnn_error *error)
+static bool keep_as_extra(reader *self, unsigned kind, srcnn_error *error)
 {
     metadata *meta = self->meta;
-    if (name)
-        meta->extras_name = name;
+    meta->extra_kinds |= kind;
     return buffer_append(&meta->extras, self->head, sizeof self->head, error) &&
            buffer_append(&meta->extras, self->data.data, self->data.size, error) &&
            buffer_append(&meta->extras, self->checksum, sizeof self->checksum, error);
@@ -98,6 +113,10 @@ static bool keep_as_extra(reader *self, const char *name, srcnn_error *error)
 static bool read_profile(reader *self, srcnn_error *error)
 {
     const buffer *data = &self->data;
+    if (self->meta->icc.size > 0) {
+        note_loss(&self->meta->unread, "a second colour profile is lost");
+        return true;
+    }
     size_t start = strnlen((const char *)data->data, data->size) + 2; /* a name, and a method */
     bool sound = false;
     if (start < data->size &&
@@ -108,9 +127,20 @@ static bool read_profile(reader *self, srcnn_error *error)
     return true;
 }
 
+/* It takes the place of a copy that came earlier as text. */
+static bool read_exif(reader *self, srcnn_error *error)
+{
+    if (!self->has_exif_chunk && self->data.size > 0)
+        self->meta->exif.size = 0;
+    self->has_exif_chunk = true;
+    return exif_adopt(self->meta, self->data.data, self->data.size, error);
+}
+
 static bool read_text(reader *self, srcnn_error *error)
 {
     bool taken = false;
+    if (self->data.size == 0)
+        return true;
     if (!png_read_text((const char *)self->head + 4, &self->data, self->meta, &taken, error))
         return false;
     /* Programs stamp these on every file. */
@@ -118,54 +148,128 @@ static bool read_text(reader *self, srcnn_error *error)
     bool routine =
         self->data.size > 8 && (strncmp(key, "date:", 5) == 0 || strncmp(key, "Software", 8) == 0);
     bool stale = self->data.size > 5 && strncmp(key, "exif:", 5) == 0;
-    return taken || stale || keep_as_extra(self, routine ? NULL : "text is", error);
+    return taken || stale || keep_as_extra(self, routine ? 0 : EXTRA_TEXT, error);
 }
 
-static void read_colour_space(reader *self)
+/* Returns whether the chunk is one of those that describe colours without a profile. */
+static bool read_colour_claim(reader *self)
 {
     const uint8_t *data = self->data.data;
-    gamma_space *space = &self->meta->space;
-    if (is_sized(self, "gAMA", 4))
-        space->gamma = load_be(data, 4) / 1e5;
-    for (size_t i = 0; is_sized(self, "cHRM", 32) && i < 8; i++)
-        space->chromaticities[i] = load_be(data + 4 * i, 4) / 1e5;
-    self->says_srgb |= is(self, "sRGB");
+    colour_claims *claims = &self->meta->claims;
+    if (is_sized(self, "gAMA", 4)) {
+        claims->tagged.gamma = load_be(data, 4) / 1e5;
+        claims->tagged.curve = claims->tagged.gamma > 0 ? CURVE_GAMMA : CURVE_SRGB;
+    } else if (is_sized(self, "cHRM", 32)) {
+        for (size_t i = 0; i < 8; i++)
+            claims->tagged.chromaticities[i] = load_be(data + 4 * i, 4) / 1e5;
+    } else if (is_sized(self, "cICP", 4)) {
+        claims->has_cicp = true;
+        claims->codes = (cicp){
+            .primaries = data[0], .transfer = data[1], .matrix = data[2], .full_range = data[3]};
+    } else if (is(self, "sRGB")) {
+        claims->says_srgb = true;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static size_t copy_first(const reader *self, uint8_t *to, size_t room)
+{
+    size_t size = self->data.size < room ? self->data.size : room;
+    memcpy(to, self->data.data, size);
+    return size;
+}
+
+static bool is_harmless(const reader *self)
+{
+    static const char structure[] = "IDAT IEND acTL fcTL ",
+                      hints[] = "bKGD hIST sBIT sPLT tIME iDOT ", /* about the old pixels or file */
+        imagemagick[] = "caNv orNT vpAg ";
+    return is_one_of(self, structure) || is_one_of(self, hints) || is_one_of(self, imagemagick);
+}
+
+static bool pass_over(reader *self, srcnn_error *error)
+{
+    plain_name type = plain_name_of(self->head + 4, 4);
+    bool is_critical = !(self->head[4] & 0x20);
+    if (is_critical)
+        return FAIL_DATA(error,
+                         "the PNG cannot be shown without its %s chunk, which is not supported",
+                         type.text);
+    note_loss(&self->meta->unread, "the PNG's %s chunk is lost", type.text);
+    return true;
 }
 
 static bool interpret(reader *self, srcnn_error *error)
 {
     const uint8_t *data = self->data.data;
     metadata *meta = self->meta;
-    if (self->data.size == 0)
-        return true;
-    read_colour_space(self);
-    if (is(self, "tRNS") && self->shape->channels % 2 == 1)
-        self->shape->channels++;
+    if (read_colour_claim(self))
+        return keep_as_extra(self, 0, error);
+    if (is(self, "PLTE"))
+        self->palette_size = copy_first(self, self->palette, sizeof self->palette);
+    else if (is(self, "tRNS"))
+        self->alphas_size = copy_first(self, self->alphas, sizeof self->alphas);
     else if (is_sized(self, "pHYs", 9))
         meta->dpi = data[8] ? resolution_per_metre(load_be(data, 4), load_be(data + 4, 4))
                             : resolution_make(load_be(data, 4), load_be(data + 4, 4), false);
-    else if (is_sized(self, "acTL", 8) && load_be(data, 4) > 1)
+    else if (is(self, "fdAT"))
         note_first_only(self->job, "frames");
     else if (is(self, "eXIf"))
-        return exif_adopt(meta, data, self->data.size, error);
-    else if (is(self, "iCCP") && meta->icc.size == 0)
+        return read_exif(self, error);
+    else if (is(self, "iCCP"))
         return read_profile(self, error);
-    else if (is(self, "cICP"))
-        return keep_as_extra(self, "cICP colour space is", error);
-    else if (is(self, "sRGB") || is(self, "gAMA") || is(self, "cHRM"))
-        return keep_as_extra(self, NULL, error);
-    else if (is(self, "tEXt") || is(self, "zTXt") || is(self, "iTXt"))
+    else if (is_one_of(self, "mDCV cLLI mDCv cLLi ") &&
+             self->data.size > 0) /* drafts had the last two */
+        return keep_as_extra(self, EXTRA_LIGHT_LEVELS, error);
+    else if (is_one_of(self, "tEXt zTXt iTXt "))
         return read_text(self, error);
+    else if (!is_harmless(self))
+        return pass_over(self, error);
     return true;
 }
 
-/* Writers mean sRGB by a gamma of 1/2.2 with its primaries, and viewers take it so. */
-static bool means_srgb(const gamma_space *space)
+/* Its checksum stays zero, as nothing looks at that again. */
+static void add_to_preamble(png_shape *shape, const char *type, const uint8_t *data, size_t size)
 {
-    bool near = space->gamma == 0 || fabs(space->gamma - 1 / 2.2) < 0.005;
-    for (int i = 0; space->chromaticities[0] > 0 && i < COUNT_OF(srgb_chromaticities); i++)
-        near = near && fabs(space->chromaticities[i] - srgb_chromaticities[i]) < 0.001;
-    return near;
+    if (size == 0)
+        return;
+    uint8_t *chunk = shape->preamble + shape->preamble_size;
+    store_uint(chunk, 4, BIG_END, size);
+    memcpy(chunk + 4, type, 4);
+    memcpy(chunk + 8, data, size);
+    shape->preamble_size += PNG_CHUNK_FRAME + size;
+}
+
+/* The bytes of tRNS that count: a palette's alphas, or a colour key. */
+static size_t usable_alphas(const reader *self, bool is_indexed)
+{
+    size_t size = self->alphas_size, colours = self->palette_size / 3;
+    if (size == 0 || self->shape->channels % 2 == 0)
+        return 0;
+    if (is_indexed)
+        return size < colours ? size : colours;
+    if (size == 2 * (size_t)self->shape->channels)
+        return size;
+    note_loss(self->job->lost, "the PNG's transparent colour is damaged, and was ignored");
+    return 0;
+}
+
+static bool finish_shape(reader *self, srcnn_error *error)
+{
+    png_shape *shape = self->shape;
+    bool is_indexed = self->header[9] & PNG_IS_INDEXED;
+    if (is_indexed && shape->depth < 8 && self->palette_size > (size_t)3 << shape->depth)
+        self->palette_size = (size_t)3 << shape->depth;
+    size_t alphas_size = usable_alphas(self, is_indexed);
+    shape->channels += alphas_size > 0;
+    memcpy(shape->preamble, PNG_MAGIC, PNG_MAGIC_SIZE);
+    shape->preamble_size = PNG_MAGIC_SIZE;
+    add_to_preamble(shape, "IHDR", self->header, sizeof self->header);
+    add_to_preamble(shape, "PLTE", self->palette, is_indexed ? self->palette_size : 0);
+    add_to_preamble(shape, "tRNS", self->alphas, alphas_size);
+    return shape->pixels_at || FAIL_DATA(error, "the PNG is damaged: it has no pixels");
 }
 
 bool png_read_chunks(decoding *job, png_shape *shape, srcnn_error *error)
@@ -175,8 +279,8 @@ bool png_read_chunks(decoding *job, png_shape *shape, srcnn_error *error)
         read_exactly(job->file, self.head, PNG_MAGIC_SIZE, error) && read_header(&self, error);
     while (sound && !is(&self, "IEND"))
         sound = read_chunk(&self, error) && interpret(&self, error);
-    if (self.says_srgb || means_srgb(&self.meta->space))
-        self.meta->space = (gamma_space){0};
     buffer_free(&self.data);
-    return sound;
+    if (sound)
+        note_trailer(job, ftello(job->file));
+    return sound && finish_shape(&self, error);
 }

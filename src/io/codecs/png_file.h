@@ -5,17 +5,34 @@
 #define PNG_MAGIC "\x89PNG\r\n\x1A\n"
 #define PNG_XMP_KEY "XML:com.adobe.xmp"
 
-enum { PNG_MAGIC_SIZE = 8, PNG_HEADER_SIZE = 13, PNG_IS_COLOUR = 2, PNG_IS_ALPHA = 4 };
+enum {
+    PNG_MAGIC_SIZE = 8,
+    PNG_HEADER_SIZE = 13,
+    PNG_IS_INDEXED = 1,
+    PNG_IS_COLOUR = 2,
+    PNG_IS_ALPHA = 4
+};
+
+enum { PNG_CHUNK_FRAME = 12, PNG_MAX_COLOURS = 256 };
+enum {
+    PNG_PREAMBLE_ROOM = PNG_MAGIC_SIZE + 3 * PNG_CHUNK_FRAME + PNG_HEADER_SIZE + 4 * PNG_MAX_COLOURS
+};
 
 typedef struct png_shape {
     int64_t width, height;
     int depth, channels; /* with a palette expanded, and a colour key as alpha */
+
+    /* The signature and the chunks that the pixels need, in their proper order, which not every
+     * file keeps to. The pixels follow at `pixels_at`. */
+    uint8_t preamble[PNG_PREAMBLE_ROOM];
+    size_t preamble_size;
+    int64_t pixels_at;
 } png_shape;
 
 /* Walks the whole file, with or without libpng: checks its chunks, and keeps their metadata. */
 bool png_read_chunks(decoding *job, png_shape *shape, srcnn_error *error);
 
-/* Takes the metadata out of a tEXt, zTXt or iTXt chunk. Sets `taken` if there was any. */
+/* Takes the metadata out of a tEXt, zTXt or iTXt chunk. Sets `taken` unless it is only text. */
 bool png_read_text(const char *type, const buffer *chunk, metadata *meta, bool *taken,
                    srcnn_error *error);
 
@@ -25,5 +42,5 @@ bool png_inflate(const uint8_t *bytes, size_t size, buffer *contents, bool *soun
 
 uint32_t png_checksum(uint32_t so_far, const void *bytes, size_t size);
 
-bool libpng_read(decoding *job, srcnn_error *error);
+bool libpng_read(decoding *job, const png_shape *shape, srcnn_error *error);
 bool isal_write_png(encoding *job, srcnn_error *error);

@@ -69,16 +69,25 @@ bool png_read_text(const char *type, const buffer *chunk, metadata *meta, bool *
         return true;
     const char *raw_kind = strncmp(key, raw, sizeof raw - 1) == 0 ? key + sizeof raw - 1 : "";
     bool is_exif = is_among_words(raw_kind, "exif app1");
+    if (is_among_words(raw_kind, "8bim")) { /* with the old resolution and thumbnail */
+        note_loss(&meta->unread, "Photoshop's resources are lost");
+        *taken = true;
+        return true;
+    }
     *taken = is_exif || is_among_words(raw_kind, "xmp") || strcmp(key, PNG_XMP_KEY) == 0;
-    if (!*taken || (is_exif ? meta->exif.size : meta->xmp.size) > 0)
+    if (!*taken || (is_exif && meta->exif.size > 0)) /* some programs write it both ways */
         return true;
 
     buffer value = {0};
     bool sound = read_value(type, chunk, &value, error);
     if (*raw_kind)
         decode_raw_profile(&value);
-    sound = sound && (is_exif ? exif_adopt(meta, value.data, value.size, error)
-                              : buffer_append(&meta->xmp, value.data, value.size, error));
+    if (value.size == 0)
+        note_loss(&meta->unread, "%s is lost: it is damaged, or over the limit of %d MB",
+                  is_exif ? "EXIF" : "XMP", MAX_METADATA_BYTES / 1000000);
+    sound =
+        sound && (is_exif ? exif_adopt(meta, value.data, value.size, error)
+                          : metadata_adopt(meta, &meta->xmp, "XMP", value.data, value.size, error));
     buffer_free(&value);
     return sound;
 }

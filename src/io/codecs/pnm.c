@@ -1,14 +1,18 @@
-/* Netpbm's PBM, PGM and PPM, as text (P1 to P3) or binary (P4 to P6), with any maxval. */
+/* Netpbm's PBM, PGM and PPM, as text (P1 to P3) or binary (P4 to P6), and PAM (P7), with any
+ * maxval. */
 #include "base/bytes.h"
+#include "base/text.h"
 #include "io/codec.h"
+#include "io/colour/colour.h"
 
 #include <ctype.h>
 #include <limits.h>
+#include <string.h>
 
 typedef struct pnm_header {
     bool is_text, is_bitmap;
-    int channels;
-    int64_t width, height, maxval;
+    int64_t width, height, channels, maxval;
+    char kind[40]; /* what PAM calls the tuple type */
 } pnm_header;
 
 static bool recognise(const uint8_t head[HEAD_SIZE])
@@ -18,6 +22,11 @@ static bool recognise(const uint8_t head[HEAD_SIZE])
         next++;
     return head[0] == 'P' && head[1] >= '1' && head[1] <= '6' &&
            (head[next] == '#' || (next > 2 && isdigit(head[next])));
+}
+
+static bool recognise_pam(const uint8_t head[HEAD_SIZE])
+{
+    return head[0] == 'P' && head[1] == '7' && (head[2] == '\n' || head[2] == '\r');
 }
 
 /* A comment reads as the line break that ends it. */
@@ -47,19 +56,79 @@ static bool read_number(FILE *file, bool one_digit, int64_t *number, srcnn_error
     return true;
 }
 
+/* Takes the character after the word too. A word that is too long is cut short. */
+static bool read_word(FILE *file, char *word, size_t room, srcnn_error *error)
+{
+    int character = next_character(file);
+    while (isspace(character))
+        character = next_character(file);
+    size_t length = 0;
+    for (; character != EOF && !isspace(character); character = next_character(file))
+        if (length + 1 < room)
+            word[length++] = (char)character;
+    word[length] = 0;
+    if (character == '\r' && (character = getc(file)) != '\n')
+        ungetc(character, file);
+    return character != EOF || fail_reading(file, error);
+}
+
+static bool read_pam_fields(FILE *file, pnm_header *header, srcnn_error *error)
+{
+    int64_t *const numbers[] = {&header->width, &header->height, &header->channels,
+                                &header->maxval};
+    for (char word[16]; read_word(file, word, sizeof word, error);) {
+        int index = word_index(word, "width height depth maxval");
+        if (strcmp(word, "ENDHDR") == 0)
+            return true;
+        if (index < 0 && strcmp(word, "TUPLTYPE") != 0)
+            return FAIL_DATA(error, "the PAM's header has a line of no known kind");
+        if (!(index < 0 ? read_word(file, header->kind, sizeof header->kind, error)
+                        : read_number(file, false, numbers[index], error)))
+            break;
+    }
+    return false;
+}
+
+static bool has_inks(const pnm_header *header)
+{
+    return is_among_words(header->kind, "cmyk cmyk_alpha");
+}
+
+static bool read_pam_header(FILE *file, pnm_header *header, srcnn_error *error)
+{
+    *header = (pnm_header){0};
+    if (!read_pam_fields(file, header, error))
+        return false;
+    bool is_plain =
+        !*header->kind ||
+        is_among_words(header->kind,
+                       "blackandwhite blackandwhite_alpha grayscale grayscale_alpha rgb rgb_alpha");
+    bool fits = has_inks(header) ? header->channels == 4 || header->channels == 5
+                                 : is_plain && header->channels >= 1 && header->channels <= 4;
+    return fits || FAIL_DATA(error, "a PAM of type \"%s\" and depth %d is not supported",
+                             plain_name_of((const uint8_t *)header->kind, sizeof header->kind).text,
+                             (int)header->channels);
+}
+
+static bool read_pnm_header(FILE *file, int kind, pnm_header *header, srcnn_error *error)
+{
+    *header = (pnm_header){.is_text = kind < 3,
+                           .is_bitmap = kind % 3 == 0,
+                           .channels = kind % 3 == 2 ? 3 : 1,
+                           .maxval = 1};
+    return read_number(file, false, &header->width, error) &&
+           read_number(file, false, &header->height, error) &&
+           (header->is_bitmap || read_number(file, false, &header->maxval, error)) &&
+           (!feof(file) || fail_reading(file, error));
+}
+
 static bool read_header(FILE *file, pnm_header *header, srcnn_error *error)
 {
     char magic[2];
     if (!read_exactly(file, magic, sizeof magic, error))
         return false;
-    int kind = magic[1] - '1';
-    *header = (pnm_header){.is_text = kind < 3,
-                           .is_bitmap = kind % 3 == 0,
-                           .channels = kind % 3 == 2 ? 3 : 1,
-                           .maxval = 1};
-    if (!read_number(file, false, &header->width, error) ||
-        !read_number(file, false, &header->height, error) ||
-        !(header->is_bitmap || read_number(file, false, &header->maxval, error)))
+    if (!(magic[1] == '7' ? read_pam_header(file, header, error)
+                          : read_pnm_header(file, magic[1] - '1', header, error)))
         return false;
     return (header->maxval >= 1 && header->maxval <= 65535) ||
            FAIL_DATA(error, "the PNM's maxval is not from 1 to 65535");
@@ -107,7 +176,7 @@ static bool read_pnm(decoding *job, srcnn_error *error)
 {
     pnm_header header;
     if (!read_header(job->file, &header, error) ||
-        !decoding_allocate(job, header.width, header.height, header.channels,
+        !decoding_allocate(job, header.width, header.height, (int)header.channels,
                            header.maxval > 255 ? SRCNN_U16 : SRCNN_U8, error))
         return false;
     for (int y = 0; y < header.height; y++) {
@@ -115,18 +184,18 @@ static bool read_pnm(decoding *job, srcnn_error *error)
         if (!(header.is_text ? read_text_row : read_binary_row)(job->file, &header, row, error))
             return false;
     }
+    off_t end = ftello(job->file);
     if (getc(job->file) == 'P')
         note_first_only(job, "pictures");
-    return true;
+    else if (!header.is_text) /* which may end with anything */
+        note_trailer(job, end);
+    return !has_inks(&header) || convert_inks(job->result, job->lost, error);
 }
 
-static bool write_pnm(encoding *job, srcnn_error *error)
+static bool write_rows(encoding *job, srcnn_error *error)
 {
     const srcnn_image *shape = &job->shape;
     bool deep = shape->sample == SRCNN_U16;
-    if (fprintf(job->file, "P%d\n%d %d\n%d\n", shape->channels == 1 ? 5 : 6, shape->width,
-                shape->height, deep ? 65535 : 255) < 0)
-        return fail_errno(error, "cannot write");
     for (int y = 0; y < shape->height; y++) {
         void *row = encoding_next_row(job, error);
         if (row && deep)
@@ -137,6 +206,30 @@ static bool write_pnm(encoding *job, srcnn_error *error)
     return true;
 }
 
+static int maxval_of(const srcnn_image *shape)
+{
+    return shape->sample == SRCNN_U16 ? UINT16_MAX : UINT8_MAX;
+}
+
+static bool write_pnm(encoding *job, srcnn_error *error)
+{
+    const srcnn_image *shape = &job->shape;
+    if (fprintf(job->file, "P%d\n%d %d\n%d\n", shape->channels == 1 ? 5 : 6, shape->width,
+                shape->height, maxval_of(shape)) < 0)
+        return fail_errno(error, "cannot write");
+    return write_rows(job, error);
+}
+
+static bool write_pam(encoding *job, srcnn_error *error)
+{
+    const srcnn_image *shape = &job->shape;
+    if (fprintf(job->file, "P7\nWIDTH %d\nHEIGHT %d\nDEPTH %d\nMAXVAL %d\nTUPLTYPE %s%s\nENDHDR\n",
+                shape->width, shape->height, shape->channels, maxval_of(shape),
+                shape->channels < 3 ? "GRAYSCALE" : "RGB", has_alpha(shape) ? "_ALPHA" : "") < 0)
+        return fail_errno(error, "cannot write");
+    return write_rows(job, error);
+}
+
 const codec pnm_codec = {
     .name = "PNM",
     .extensions = "pnm ppm pgm pbm",
@@ -145,4 +238,14 @@ const codec pnm_codec = {
     .write = write_pnm,
     .max_side = SRCNN_MAX_SIDE,
     .carries = CARRIES_GREY | CARRIES_16_BITS,
+};
+
+const codec pam_codec = {
+    .name = "PAM",
+    .extensions = "pam",
+    .recognise = recognise_pam,
+    .read = read_pnm,
+    .write = write_pam,
+    .max_side = SRCNN_MAX_SIDE,
+    .carries = CARRIES_GREY | CARRIES_ALPHA | CARRIES_16_BITS,
 };

@@ -1,17 +1,7 @@
+#include "io/codecs/tga.h"
+
 #include "base/bytes.h"
 #include "io/codecs/stb.h"
-
-enum {
-    HAS_PALETTE = 1,
-    KIND = 2,
-    PALETTE_BITS = 7,
-    WIDTH = 12,
-    HEIGHT = 14,
-    BITS = 16,
-    FLAGS = 17
-};
-enum { INDEXED = 1, COLOUR = 2, GREY = 3, RUN_LENGTH = 8 };
-enum { HEADER_SIZE = 18, ALPHA_BITS = 0x0F, RIGHT_TO_LEFT = 0x10, INTERLEAVED = 0xC0 };
 
 static bool is_colour_depth(int bits)
 {
@@ -20,26 +10,15 @@ static bool is_colour_depth(int bits)
 
 static bool recognise(const uint8_t head[HEAD_SIZE])
 {
-    int kind = head[KIND] & ~RUN_LENGTH, bits = head[BITS];
+    int kind = head[TGA_KIND] & ~TGA_RUN_LENGTH, bits = head[TGA_BITS];
     bool small = bits == 8 || bits == 16;
-    bool plausible = kind == INDEXED ? small && is_colour_depth(head[PALETTE_BITS])
-                     : kind == GREY  ? small
-                                     : kind == COLOUR && is_colour_depth(bits);
-    return plausible && head[HAS_PALETTE] == (kind == INDEXED) && !(head[FLAGS] & INTERLEAVED) &&
-           load_le(head + WIDTH, 2) > 0 && load_le(head + HEIGHT, 2) > 0;
-}
-
-static bool read_tga(decoding *job, srcnn_error *error)
-{
-    uint8_t header[HEADER_SIZE];
-    if (!read_exactly(job->file, header, sizeof header, error))
-        return false;
-    int kind = header[KIND] & ~RUN_LENGTH, bits = header[kind == INDEXED ? PALETTE_BITS : BITS];
-    int channels = kind == GREY ? bits / 8 : bits == 32 ? 4 : 3;
-    job->result->meta.orientation = header[FLAGS] & RIGHT_TO_LEFT ? 2 : 1;
-    return stb_read(job, load_le(header + WIDTH, 2), load_le(header + HEIGHT, 2), channels,
-                    error) &&
-           (header[FLAGS] & ALPHA_BITS || picture_drop_unused_alpha(job->result, error));
+    bool pixels_fit = kind == TGA_COLOUR ? is_colour_depth(bits)
+                                         : (kind == TGA_INDEXED || kind == TGA_GREY) && small;
+    bool palette_fits = head[TGA_HAS_PALETTE] == 0
+                            ? kind != TGA_INDEXED
+                            : head[TGA_HAS_PALETTE] == 1 && is_colour_depth(head[TGA_PALETTE_BITS]);
+    return pixels_fit && palette_fits && !(head[TGA_FLAGS] & TGA_INTERLEAVED) &&
+           load_le(head + TGA_WIDTH, 2) > 0 && load_le(head + TGA_HEIGHT, 2) > 0;
 }
 
 static bool write_tga(encoding *job, srcnn_error *error)
@@ -56,6 +35,5 @@ const codec tga_codec = {
     .max_side = 65535,
     .max_bytes = 2e9,
     .carries = CARRIES_GREY | CARRIES_ALPHA,
-    .writes_whole = true,
     .writing_bytes = encoding_whole_bytes,
 };

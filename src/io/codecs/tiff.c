@@ -13,7 +13,8 @@ const codec tiff_codec = {
     .extensions = "tif tiff",
     .recognise = recognise,
     .max_side = SRCNN_MAX_SIDE,
-    .carries = CARRIES_GREY | CARRIES_ALPHA | CARRIES_16_BITS | CARRIES_METADATA,
+    .carries = CARRIES_GREY | CARRIES_ALPHA | CARRIES_16_BITS | CARRIES_32_BITS | CARRIES_METADATA |
+               CARRIES_EXTRAS,
 #ifdef HAVE_LIBTIFF
     .read = libtiff_read,
     .write = libtiff_write,

@@ -9,6 +9,10 @@ typedef struct tiff_session {
     TIFF *tiff;
     FILE *file;
     srcnn_error trouble;
+
+    /* A fax of group 3 marks each line's end, so a line that the telephone garbled harms no other.
+     */
+    bool mends_lines, mended_a_line;
 } tiff_session;
 
 /* Close the session even if this fails. A thread may have one at a time. */
@@ -20,4 +24,5 @@ bool tiff_fail(const tiff_session *self, srcnn_error *error);
 
 bool libtiff_read(decoding *job, srcnn_error *error);
 bool libtiff_read_pixels(decoding *job, tiff_session *from, srcnn_error *error);
+bool libtiff_write_tags(encoding *job, tiff_session *to, srcnn_error *error);
 bool libtiff_write(encoding *job, srcnn_error *error);

@@ -13,7 +13,7 @@ static bool recognise(const uint8_t head[HEAD_SIZE])
  * the lossless encoder, and more than once. */
 static size_t writing_bytes(const srcnn_image *shape, int quality)
 {
-    size_t per_pixel = quality == WEBP_LOSSLESS ? 36 : has_alpha(shape) ? 56 : 28;
+    size_t per_pixel = quality < WEBP_LOSSLESS && has_alpha(shape) ? 56 : 36;
     return size_product((size_t)shape->width * per_pixel, (size_t)shape->height);
 }
 
@@ -22,7 +22,6 @@ const codec webp_codec = {
     .extensions = "webp",
     .recognise = recognise,
     .max_side = 16383,
-    .writes_whole = true,
     .writing_bytes = writing_bytes,
     .carries = CARRIES_ALPHA | CARRIES_METADATA,
 #ifdef HAVE_LIBWEBP

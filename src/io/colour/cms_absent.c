@@ -1,16 +1,24 @@
 /* For a build without lcms2. */
 #include "io/colour/cms.h"
 
-bool cms_convert(const srcnn_image *image, int colours, const metadata *meta, cms_result *result,
+bool cms_convert(const srcnn_image *image, int colours, cms_colours from, cms_result *result,
                  srcnn_error *error)
 {
-    (void)image, (void)colours, (void)meta, (void)error;
+    (void)image, (void)colours, (void)from, (void)error;
     *result = CMS_ABSENT;
     return true;
 }
 
-bool cms_describe(const gamma_space *space, int colours, buffer *icc, srcnn_error *error)
+bool cms_describe(const colour_space *space, int colours, buffer *icc, srcnn_error *error)
 {
     (void)space, (void)colours, (void)icc, (void)error;
+    return true;
+}
+
+bool cms_compare(const buffer *icc, const colour_space *space, int colours, bool *same,
+                 srcnn_error *error)
+{
+    (void)icc, (void)space, (void)colours, (void)error;
+    *same = true;
     return true;
 }

@@ -1,50 +1,74 @@
 #include "io/colour/colour.h"
 
 #include "io/colour/cms.h"
+#include "io/colour/space.h"
+#include "io/metadata/exif.h"
 
-#include <string.h>
+#include <assert.h>
 
-bool profile_is_for(const metadata *meta, const char *kind)
+void declare_converted(metadata *meta)
 {
-    enum { KIND = 16, HEADER_SIZE = 128 };
-    return meta->icc.size == 0 ||
-           (meta->icc.size > HEADER_SIZE && memcmp(meta->icc.data + KIND, kind, 4) == 0);
+    buffer_free(&meta->icc);
+    exif_declare_srgb(&meta->exif);
+    meta->space = (colour_space){0};
+    meta->colours_from = COLOURS_CONVERTED;
 }
 
-bool describes_colours(const metadata *meta)
+static void widen_pixel(float *pixel, const void *context)
 {
-    return meta->icc.size > 0 || meta->space.gamma > 0 || meta->space.chromaticities[0] > 0;
+    const srcnn_image *image = context;
+    float step = image->sample == SRCNN_U8 ? 1.0f / 255 : 256.0f / 65535;
+    for (int c = 0; c < colour_channels(image); c++)
+        pixel[c] = (pixel[c] - 16 * step) / (219 * step);
+}
+
+/* No profile can say that black is 16 and white 235. */
+static bool widen_range(picture *self, srcnn_error *error)
+{
+    bool narrow = self->meta.space.narrow_range;
+    self->meta.space.narrow_range = false;
+    return !narrow || picture_edit(self, self->image.channels, widen_pixel, &self->image, error);
 }
 
 static bool convert(picture *self, int colours, bool *changed, losses *lost, srcnn_error *error)
 {
+    metadata *meta = &self->meta;
+    cms_colours from = {.icc = meta->colours_from == COLOURS_BY_PROFILE ? &meta->icc : NULL,
+                        .space = &meta->space};
     cms_result result;
-    if (!cms_convert(&self->image, colours, &self->meta, &result, error))
+    if (!cms_convert(&self->image, colours, from, &result, error))
         return false;
     if (result == CMS_ABSENT)
         note_loss(lost, "the colour profile is lost, and colours may shift; "
                         "install liblcms2-dev and build srcnn again");
     else if (result == CMS_BAD_PROFILE)
         note_loss(lost, "the colour profile is damaged, and was ignored");
-    *changed = result == CMS_CONVERTED;
-    buffer_free(&self->meta.icc);
+    else if (is_hdr(&meta->space))
+        note_loss(lost, "HDR is lost: the picture was converted to sRGB, with dimmer highlights");
+    *changed = result == CMS_CONVERTED && !is_hdr(&meta->space);
     return true;
 }
 
 bool convert_to_srgb(picture *self, bool *changed, losses *lost, srcnn_error *error)
 {
-    bool done = convert(self, colour_channels(&self->image), changed, lost, error);
-    self->meta.space = (gamma_space){0};
-    return done;
+    if (!widen_range(self, error) ||
+        !convert(self, colour_channels(&self->image), changed, lost, error))
+        return false;
+    declare_converted(&self->meta);
+    return true;
 }
 
-bool profile_from_gamma(picture *self, losses *lost, srcnn_error *error)
+bool describe_by_profile(picture *self, losses *lost, srcnn_error *error)
 {
     metadata *meta = &self->meta;
-    if (!cms_describe(&meta->space, colour_channels(&self->image), &meta->icc, error))
+    assert(!is_hdr(&meta->space));
+    buffer_free(&meta->icc);
+    if (!widen_range(self, error) ||
+        !cms_describe(&meta->space, colour_channels(&self->image), &meta->icc, error))
         return false;
     if (meta->icc.size == 0)
         note_loss(lost, "the gamma and chromaticities are lost, and colours may shift");
+    meta->colours_from = meta->icc.size > 0 ? COLOURS_BY_PROFILE : COLOURS_SRGB;
     return true;
 }
 
@@ -59,6 +83,9 @@ static void edit_inks(float *pixel, const void *context)
 bool convert_inks(picture *self, losses *lost, srcnn_error *error)
 {
     bool converted = false;
-    return (self->meta.icc.size == 0 || convert(self, 4, &converted, lost, error)) &&
-           picture_edit(self, self->image.channels - 1, edit_inks, &converted, error);
+    self->meta.colours_from = COLOURS_BY_PROFILE;
+    if (self->meta.icc.size > 0 && !convert(self, 4, &converted, lost, error))
+        return false;
+    declare_converted(&self->meta);
+    return picture_edit(self, self->image.channels - 1, edit_inks, &converted, error);
 }

@@ -10,11 +10,21 @@ enum { HEAD_SIZE = 32 };
 typedef struct input_file {
     FILE *file; /* at its start and able to seek; a video's descriptor is just past its magic */
     const codec *format;
-    buffer spooled; /* a pipe's contents */
+
+    /* A picture in a pipe has no `file` until it has been gathered. */
+    FILE *pipe;
+    uint8_t head[HEAD_SIZE];
+    size_t head_size;
+    buffer spooled;
 } input_file;
 
 /* "-" is standard input. Close the input even if this fails. */
 bool input_open(input_file *self, const char *path, srcnn_error *error);
+
+/* Reads a picture's pipe to its end, unless the header shows that it is over the limit. Does
+ * nothing for any other input. */
+bool input_gather(input_file *self, double max_pixels, srcnn_error *error);
+
 void input_close(input_file *self);
 
 /* The format of a regular file, or NULL. Takes nothing out of a pipe. */

@@ -1,17 +1,21 @@
 /* libtiff cannot hand over EXIF as a block, so this copies the directories out of the file. */
+#include "base/numbers.h"
 #include "io/files/files.h"
 #include "io/metadata/exif.h"
 #include "io/metadata/ifd.h"
+#include "io/metadata/tiff_tags.h"
 
 #include <string.h>
 
-enum { MAX_FIELDS = 256, BIG_TIFF = 43, MAX_DEPTH = 2 };
+enum { MAX_FIELDS = 256, BIG_TIFF = 43, MAX_DEPTH = 2, MAKER_NOTE = 0x927C };
 
 typedef struct copier {
     FILE *file;
     byte_order order;
-    int word; /* the bytes in an offset: 8 in BigTIFF */
+    int word;        /* the bytes in an offset: 8 in BigTIFF */
+    tag_kind wanted; /* of the first directory */
     buffer *exif;
+    losses *lost;
     srcnn_error *error;
 } copier;
 
@@ -37,14 +41,26 @@ static bool leads_to_directory(int tag)
     return tag == EXIF_DETAILS || tag == EXIF_GPS || tag == EXIF_INTEROPERABILITY;
 }
 
-static bool is_wanted(const field *found, int depth)
+static bool is_wanted(const copier *self, int tag, int depth)
 {
-    if (leads_to_directory(found->tag))
-        return depth < MAX_DEPTH;
-    bool descriptive = depth > 0;
-    for (const int *tag = exif_text_tags; *tag; tag++)
-        descriptive = descriptive || *tag == found->tag;
-    return descriptive && ifd_type_size(found->type) > 0 && found->count < MAX_METADATA_BYTES / 8;
+    if (leads_to_directory(tag))
+        return self->wanted == TAG_DESCRIPTIVE && depth < MAX_DEPTH;
+    if (depth == 0 && kind_of_tag(tag) == TAG_UNKNOWN)
+        note_lost_tag(self->lost, tag);
+    return depth > 0 || kind_of_tag(tag) == self->wanted;
+}
+
+/* Most makers' notes count their offsets from the start of the file. These count from their own. */
+static bool can_move(const copier *self, const field *note)
+{
+    static const char starts[][8] = {"Nikon\0\2", "OLYMPUS", "OM SYST",
+                                     "FUJIFIL",   "Apple i", "PENTAX "};
+    char start[7] = {0};
+    read_at(self, note->at, start, sizeof start);
+    for (int i = 0; i < COUNT_OF(starts); i++)
+        if (memcmp(start, starts[i], sizeof start) == 0)
+            return true;
+    return false;
 }
 
 static bool is_in_file(const copier *self, uint64_t at, uint64_t size)
@@ -52,23 +68,38 @@ static bool is_in_file(const copier *self, uint64_t at, uint64_t size)
     return size == 0 || (at < INT64_MAX && read_at(self, at + size - 1, &(uint8_t){0}, 1));
 }
 
+/* Finds the field's value, or else notes why it cannot be copied. */
+static bool locate(const copier *self, field *found)
+{
+    int size = ifd_type_size(found->type);
+    if (leads_to_directory(found->tag)) {
+        found->at = number_at(self, found->at, size ? size : self->word);
+        return true;
+    }
+    bool sensible = size > 0 && found->count < MAX_METADATA_BYTES / 8;
+    if (sensible && found->count * size > (uint64_t)self->word)
+        found->at = number_at(self, found->at, self->word);
+    if (!sensible || !is_in_file(self, found->at, found->count * size))
+        note_lost_tag(self->lost, found->tag);
+    else if (found->tag == MAKER_NOTE && !can_move(self, found))
+        note_loss(self->lost, "EXIF's maker note is lost: it only holds at its place in the TIFF");
+    else
+        return true;
+    return false;
+}
+
 static int list_fields(const copier *self, uint64_t at, int depth, field fields[MAX_FIELDS])
 {
     int count_size = self->word == 8 ? 8 : 2, kept = 0;
     uint64_t count = number_at(self, at, count_size);
     at += count_size;
+    if (count > MAX_FIELDS)
+        note_loss(self->lost, "the tags after the first %d are lost", MAX_FIELDS);
     for (uint64_t i = 0; i < count && i < MAX_FIELDS; i++, at += 4 + 2 * self->word) {
         field *found = &fields[kept];
         *found = (field){(int)number_at(self, at, 2), (int)number_at(self, at + 2, 2),
                          number_at(self, at + 4, self->word), at + 4 + self->word};
-        if (!is_wanted(found, depth))
-            continue;
-        int size = ifd_type_size(found->type);
-        if (leads_to_directory(found->tag))
-            found->at = number_at(self, found->at, size ? size : self->word);
-        else if (found->count * size > (uint64_t)self->word)
-            found->at = number_at(self, found->at, self->word);
-        kept += leads_to_directory(found->tag) || is_in_file(self, found->at, found->count * size);
+        kept += is_wanted(self, found->tag, depth) && locate(self, found);
     }
     return kept;
 }
@@ -114,9 +145,9 @@ static bool copy_directory(const copier *self, uint64_t at, int depth)
     return true;
 }
 
-bool exif_from_tiff(FILE *file, buffer *exif, srcnn_error *error)
+static bool gather(FILE *file, tag_kind wanted, buffer *exif, losses *lost, srcnn_error *error)
 {
-    copier self = {.file = file, .exif = exif, .error = error};
+    copier self = {.file = file, .wanted = wanted, .exif = exif, .lost = lost, .error = error};
     self.order = number_at(&self, 0, 1) == 'M' ? BIG_END : LITTLE_END;
     self.word = number_at(&self, 2, 2) == BIG_TIFF ? 8 : 4;
     const char *header = self.order == BIG_END ? "MM\0*\0\0\0\10" : "II*\0\10\0\0\0";
@@ -125,5 +156,15 @@ bool exif_from_tiff(FILE *file, buffer *exif, srcnn_error *error)
         return false;
     if (ifd_first(exif).count == 0)
         buffer_free(exif);
+    return true;
+}
+
+bool exif_from_tiff(FILE *file, metadata *meta, srcnn_error *error)
+{
+    if (!gather(file, TAG_DESCRIPTIVE, &meta->exif, &meta->unread, error) ||
+        !gather(file, TAG_GEOGRAPHIC, &meta->extras, &meta->unread, error))
+        return false;
+    if (meta->extras.size > 0)
+        meta->extra_kinds |= EXTRA_GEOGRAPHY;
     return true;
 }

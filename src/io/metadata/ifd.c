@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -66,11 +67,16 @@ ifd ifd_unlink_next(const ifd *self)
     return directory_at(self, next == self->at ? 0 : next);
 }
 
+int ifd_tag_at(const ifd *self, int index)
+{
+    return (int)load(self, entry_at(self, index) + TAG, 2);
+}
+
 /* The entry of `tag`, or 0. */
 static size_t entry_of(const ifd *self, int tag)
 {
     for (int i = 0; i < self->count; i++)
-        if (load(self, entry_at(self, i) + TAG, 2) == (uint32_t)tag)
+        if (ifd_tag_at(self, i) == tag)
             return entry_at(self, i);
     return 0;
 }
@@ -83,7 +89,12 @@ ifd_field ifd_find(const ifd *self, int tag)
     size_t offset = size <= 4 ? entry + VALUE : load(self, entry + VALUE, 4);
     if (!entry || size == 0 || !holds(self, offset, size))
         return (ifd_field){0};
-    return (ifd_field){entry, type, self->block->data + offset, size};
+    return (ifd_field){.entry = entry,
+                       .type = type,
+                       .bytes = self->block->data + offset,
+                       .size = size,
+                       .count = load(self, entry + COUNT, 4),
+                       .order = self->order};
 }
 
 static bool is_integer(int type)
@@ -91,14 +102,66 @@ static bool is_integer(int type)
     return type == IFD_SHORT || type == IFD_LONG || type == IFD_POINTER;
 }
 
+double ifd_value(const ifd_field *field, size_t index)
+{
+    if (index >= field->count)
+        return NAN;
+    int size = ifd_type_size(field->type);
+    const uint8_t *bytes = field->bytes + index * size;
+    uint64_t bits = load_uint(bytes, size, field->order);
+    double value = NAN;
+    if (is_integer(field->type))
+        value = (double)bits;
+    else if (field->type == IFD_DOUBLE)
+        memcpy(&value, &bits, sizeof value);
+    else if (field->type == IFD_RATIONAL)
+        value = (double)load_uint(bytes, 4, field->order) /
+                (double)load_uint(bytes + 4, 4, field->order);
+    return isfinite(value) ? value : NAN;
+}
+
+bool ifd_set_value(const ifd_field *field, size_t index, double value)
+{
+    assert(index < field->count);
+    int size = ifd_type_size(field->type);
+    uint8_t *bytes = field->bytes + index * size;
+    bool fits = value >= 0 && value <= (size == 2 ? UINT16_MAX : UINT32_MAX);
+    if (field->type == IFD_DOUBLE) {
+        uint64_t bits;
+        memcpy(&bits, &value, sizeof bits);
+        store_uint(bytes, size, field->order, bits);
+    } else if (field->type == IFD_RATIONAL && fits) {
+        double divisor =
+            fmin(value == floor(value) ? 1 : 10000, floor(UINT32_MAX / fmax(value, 1)));
+        store_uint(bytes, 4, field->order, (uint64_t)round(value * divisor));
+        store_uint(bytes + 4, 4, field->order, (uint64_t)divisor);
+    } else if (is_integer(field->type) && fits) {
+        store_uint(bytes, size, field->order, (uint64_t)round(value));
+    } else {
+        return false;
+    }
+    return true;
+}
+
 double ifd_number(const ifd *self, int tag, double otherwise)
 {
     ifd_field field = ifd_find(self, tag);
-    if (is_integer(field.type))
-        return (double)load_uint(field.bytes, ifd_type_size(field.type), self->order);
-    uint64_t divisor = field.type == IFD_RATIONAL ? load_uint(field.bytes + 4, 4, self->order) : 0;
-    double ratio = divisor ? (double)load_uint(field.bytes, 4, self->order) / (double)divisor : 0;
-    return divisor ? ratio : otherwise;
+    return field.type == IFD_DOUBLE || isnan(ifd_value(&field, 0)) ? otherwise
+                                                                   : ifd_value(&field, 0);
+}
+
+/* What follows the entry moves up, with the pointer to the next directory. */
+void ifd_remove(ifd *self, int tag)
+{
+    size_t entry = entry_of(self, tag);
+    if (!entry)
+        return;
+    size_t end = entry_at(self, self->count);
+    uint32_t next = load(self, end, POINTER_SIZE);
+    uint8_t *bytes = self->block->data;
+    memmove(bytes + entry, bytes + entry + IFD_ENTRY_SIZE, end - entry - IFD_ENTRY_SIZE);
+    store(self, self->at, COUNT_SIZE, --self->count);
+    store(self, entry_at(self, self->count), POINTER_SIZE, next);
 }
 
 /* `value` is a SHORT or LONG itself, or else where the value is. */
@@ -140,7 +203,7 @@ static size_t insert_entry(const ifd *old, int tag, srcnn_error *error)
     if (!larger.at)
         return 0;
     int place = 0;
-    while (place < old->count && load(old, entry_at(old, place) + TAG, 2) < (uint32_t)tag)
+    while (place < old->count && ifd_tag_at(old, place) < tag)
         place++;
     uint8_t *bytes = old->block->data;
     for (int i = 0; i < old->count; i++)

@@ -1,10 +1,41 @@
 #include "io/metadata/metadata.h"
 
+#include "base/numbers.h"
+
 #include <math.h>
+#include <string.h>
 
 const double srgb_chromaticities[8] = {0.3127, 0.3290, 0.64, 0.33, 0.30, 0.60, 0.15, 0.06};
 
 static const double METRES_PER_INCH = 0.0254;
+
+bool metadata_adopt(metadata *self, buffer *block, const char *name, const uint8_t *bytes,
+                    size_t size, srcnn_error *error)
+{
+    if (block->size == 0)
+        return buffer_append(block, bytes, size, error);
+    if (size > 0 && (size != block->size || memcmp(bytes, block->data, size) != 0))
+        note_loss(&self->unread, "a second block of %s is lost", name);
+    return true;
+}
+
+void metadata_drop_extras(metadata *self, const char *format, losses *lost)
+{
+    static const char *const names[] = {"text is", "comment is", "IPTC record is",
+                                        "light levels for HDR are", "georeferencing is"};
+    for (int bit = 0; bit < COUNT_OF(names); bit++)
+        if (self->extra_kinds >> bit & 1)
+            note_loss(lost, "the %s's %s lost", format, names[bit]);
+    buffer_free(&self->extras);
+    self->extra_kinds = 0;
+}
+
+void metadata_strip(metadata *self)
+{
+    metadata bare = {.levels = self->levels, .alpha_is_data = self->alpha_is_data};
+    metadata_free(self);
+    *self = bare;
+}
 
 void metadata_free(metadata *self)
 {

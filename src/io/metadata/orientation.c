@@ -1,13 +1,11 @@
 #include "io/metadata/orientation.h"
 
 #include "base/numbers.h"
-#include "io/metadata/exif.h"
-#include "io/metadata/xmp.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK = 32, LARGEST_PIXEL = 8 };
+enum { BLOCK = 32, LARGEST_PIXEL = 16 };
 
 /* Up to here, a second copy is affordable, and is many times faster than moving in place. */
 static const size_t MOST_COPIED_BYTES = 200000000;
@@ -83,8 +81,8 @@ bool make_upright(picture *self, srcnn_error *error)
     turn way = {.stored = self->image,
                 .upright = self->image,
                 .sideways = turns_sideways(code),
-                .mirrors_x = code == 2 || code == 3 || code == 7 || code == 8,
-                .mirrors_y = code == 3 || code == 4 || code == 6 || code == 7};
+                .mirrors_x = mirrors_x(code),
+                .mirrors_y = mirrors_y(code)};
     if (way.sideways) {
         way.upright.width = way.stored.height;
         way.upright.height = way.stored.width;
@@ -96,8 +94,5 @@ bool make_upright(picture *self, srcnn_error *error)
             : !turn_in_place(&way, error))
         return false;
     self->image = way.upright;
-    meta->orientation = 1;
-    bool exif_is_stale = meta->exif.size > 0 && meta->dpi.x != meta->dpi.y;
-    return xmp_set_upright(&meta->xmp, error) &&
-           (!exif_is_stale || exif_set_resolution(&meta->exif, meta->dpi, error));
+    return true;
 }

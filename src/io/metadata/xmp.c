@@ -1,63 +1,43 @@
 #include "io/metadata/xmp.h"
 
-#include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 
-/* The offset of `text` at or after `from`, or the packet's size. */
-static size_t find(const buffer *xmp, size_t from, const char *text)
+const xmp_name xmp_names[XMP_SPACE_COUNT] = {
+    [XMP_TIFF] = {"tiff", "http://ns.adobe.com/tiff/1.0/"},
+    [XMP_EXIF] = {"exif", "http://ns.adobe.com/exif/1.0/"},
+    [XMP_PHOTOSHOP] = {"photoshop", "http://ns.adobe.com/photoshop/1.0/"},
+    [XMP_THUMBNAIL] = {"xmpGImg", "http://ns.adobe.com/xap/1.0/g/img/"},
+    [XMP_PANORAMA] = {"GPano", "http://ns.google.com/photos/1.0/panorama/"},
+    [XMP_REGIONS] = {"mwg-rs", "http://www.metadataworkinggroup.com/schemas/regions/"},
+    [XMP_AREA] = {"stArea", "http://ns.adobe.com/xmp/sType/Area#"},
+    [XMP_WINDOWS] = {"MP", "http://ns.microsoft.com/photo/1.2/"},
+    [XMP_WINDOWS_LIST] = {"MPRI", "http://ns.microsoft.com/photo/1.2/t/RegionInfo#"},
+    [XMP_WINDOWS_REGION] = {"MPReg", "http://ns.microsoft.com/photo/1.2/t/Region#"},
+    [XMP_IPTC] = {"Iptc4xmpExt", "http://iptc.org/std/Iptc4xmpExt/2008-02-29/"},
+    [XMP_NOTE] = {"xmpNote", "http://ns.adobe.com/xmp/note/"},
+    [XMP_GAIN_MAP] = {"hdrgm", "http://ns.adobe.com/hdr-gain-map/1.0/"},
+    [XMP_APPLE_GAIN_MAP] = {"HDRGainMap", "http://ns.apple.com/HDRGainMap/1.0/"},
+    [XMP_CONTAINER] = {"Container", "http://ns.google.com/photos/1.0/container/"},
+    [XMP_DEVICE] = {"Device", "http://ns.google.com/photos/dd/1.0/device/"},
+    [XMP_CAMERA] = {"GCamera", "http://ns.google.com/photos/1.0/camera/"},
+    [XMP_DEPTH] = {"GDepth", "http://ns.google.com/photos/1.0/depthmap/"},
+    [XMP_SECOND_PICTURE] = {"GImage", "http://ns.google.com/photos/1.0/image/"},
+    [XMP_SOUND] = {"GAudio", "http://ns.google.com/photos/1.0/audio/"},
+};
+
+static bool mentions(const buffer *packet, const char *text)
 {
     size_t length = strlen(text);
-    for (size_t at = from; at + length <= xmp->size; at++)
-        if (memcmp(xmp->data + at, text, length) == 0)
-            return at;
-    return xmp->size;
+    for (size_t at = 0; at + length <= packet->size; at++)
+        if (packet->data[at] == (uint8_t)*text && memcmp(packet->data + at, text, length) == 0)
+            return true;
+    return false;
 }
 
-static bool replace(buffer *xmp, size_t start, size_t end, const char *text, srcnn_error *error)
+bool xmp_reshape(metadata *meta, const reshaping *how, losses *lost, srcnn_error *error)
 {
-    buffer edited = {0};
-    bool made = buffer_append(&edited, xmp->data, start, error) &&
-                buffer_append(&edited, text, strlen(text), error) &&
-                buffer_append(&edited, xmp->data + end, xmp->size - end, error);
-    buffer_free(made ? xmp : &edited);
-    if (made)
-        *xmp = edited;
-    return made;
-}
-
-/* A property is either name="1" or <name>1</name>. */
-static bool set_number(buffer *xmp, const char *name, int value, srcnn_error *error)
-{
-    size_t start = find(xmp, 0, name) + strlen(name);
-    while (start < xmp->size && strchr("=\"'> \t\r\n", xmp->data[start]))
-        start++;
-    size_t end = start;
-    while (end < xmp->size && isdigit(xmp->data[end]))
-        end++;
-    char digits[16];
-    snprintf(digits, sizeof digits, "%d", value);
-    return end == start || replace(xmp, start, end, digits, error);
-}
-
-static bool remove_element(buffer *xmp, const char *opening, const char *closing,
-                           srcnn_error *error)
-{
-    size_t start = find(xmp, 0, opening), end = find(xmp, start, closing);
-    return end == xmp->size || replace(xmp, start, end + strlen(closing), "", error);
-}
-
-bool xmp_update(buffer *xmp, int width, int height, srcnn_error *error)
-{
-    return set_number(xmp, "tiff:ImageWidth", width, error) &&
-           set_number(xmp, "tiff:ImageLength", height, error) &&
-           set_number(xmp, "exif:PixelXDimension", width, error) &&
-           set_number(xmp, "exif:PixelYDimension", height, error) &&
-           remove_element(xmp, "<xmp:Thumbnails", "</xmp:Thumbnails>", error) &&
-           remove_element(xmp, "<xap:Thumbnails", "</xap:Thumbnails>", error);
-}
-
-bool xmp_set_upright(buffer *xmp, srcnn_error *error)
-{
-    return set_number(xmp, "tiff:Orientation", 1, error);
+    for (int space = 0; space < XMP_SPACE_COUNT; space++)
+        if (mentions(&meta->xmp, xmp_names[space].address))
+            return xmp_edit(meta, how, lost, error);
+    return true;
 }
