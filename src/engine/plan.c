@@ -128,6 +128,6 @@ void tile_split_edges(const tile *self, tile pieces[TILE_PIECES])
 int plan_band_height(int width, int height, int margin, int multiple)
 {
     int usual = divide_up(BAND_PIXELS, width);
-    int rows = clamp_int(BAND_MARGINS * min_int(margin, usual), usual, 2 * usual);
+    int rows = clamp_int(BAND_MARGINS * min_int(margin, usual), usual, usual + usual / 2);
     return min_int(height, round_up(rows, multiple));
 }

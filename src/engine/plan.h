@@ -66,5 +66,6 @@ enum { TILE_PIECES = 5 };
 void tile_split_edges(const tile *self, tile pieces[TILE_PIECES]);
 
 /* Rows of a band: enough to keep a GPU busy, and few enough for any picture to fit in memory. Where
- * networks must compute a deep `margin` of rows around each band, it is up to twice as tall. */
+ * networks must compute a deep `margin` of rows around each band, it is up to half as tall again.
+ */
 int plan_band_height(int width, int height, int margin, int multiple);

@@ -268,6 +268,7 @@ def test_bands_count_towards_the_gigabyte(tool):
         os.mkfifo(f"out/{name}")
     unread = {os.open(f"out/{name}", os.O_RDONLY | os.O_NONBLOCK) for name in names}
     arguments = command("in", "-o", "out", "--width", 2900, "-m", "nearest", "--cpu", "-j", 24)
+    arguments = [tool("timeout"), "300", *arguments]
     with subprocess.Popen([tool("time"), "-f", "%M", "-o", "peak", *arguments]) as child:
         while unread and child.poll() is None:
             stalled = set()

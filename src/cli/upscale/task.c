@@ -113,7 +113,7 @@ void task_run(task *self)
     const job *files = &self->run->list->jobs[self->index];
     const settings *given = self->run->given;
     if (files->passed_over)
-        note_loss(&self->result.lost, "passed over, as it is also an output of this run");
+        note_loss(&self->result.lost, "passed over, as it has the name of another input's result");
     if (files->passed_over || is_skipped(given, files->output)) {
         self->result.verdict = SKIPPED;
         progress_skip(&self->run->news->bar);

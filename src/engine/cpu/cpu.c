@@ -11,6 +11,8 @@
 enum {
     TILE_WIDTH = 10 * KERNEL_SPAN,       /* of the first layer's maps */
     FOLDED_TILE_WIDTH = 2 * KERNEL_SPAN, /* in cells, each of which has many maps */
+    NARROWEST_TILE = 2 * PAIR_SPAN,      /* any less, and a deep network is mostly margin */
+    RING_BYTES = 160000000,              /* of all threads together */
     TILE_HEIGHT = 512,
     TILES_PER_THREAD = 3, /* several, so that threads finish at about the same time */
 };
@@ -34,6 +36,15 @@ typedef struct band_run {
     const plan *band;
 } band_run;
 
+static int tile_width(const packed_network *net, int threads)
+{
+    size_t affordable = RING_BYTES / (sizeof(float) * ring_floats(net) * threads);
+    int width = clamp_int((int)affordable / PAIR_SPAN * PAIR_SPAN, NARROWEST_TILE, TILE_WIDTH);
+    if (net->phases > 1)
+        width = FOLDED_TILE_WIDTH;
+    return max_int(width - 2 * net->steps[1].step.margin, KERNEL_SPAN);
+}
+
 static bool load(engine *base, const network *net, program **loaded, srcnn_error *error)
 {
     cpu_program *packed = allocate(1, sizeof *packed, error);
@@ -46,11 +57,9 @@ static bool load(engine *base, const network *net, program **loaded, srcnn_error
         !network_fold(&packed->folded, &packed->plain, net, error))
         return false;
     int threads = pool_size(((cpu_engine *)base)->host.threads);
-    bool folds = packed->folded.count > 0;
-    const packed_network *usual = folds ? &packed->folded : &packed->plain;
-    int width = (folds ? FOLDED_TILE_WIDTH : TILE_WIDTH) - 2 * usual->steps[1].step.margin;
+    const packed_network *usual = packed->folded.count > 0 ? &packed->folded : &packed->plain;
     packed->base.limits =
-        (tile_limits){max_int(width, KERNEL_SPAN) * usual->cell, TILE_HEIGHT * usual->cell,
+        (tile_limits){tile_width(usual, threads) * usual->cell, TILE_HEIGHT * usual->cell,
                       threads > 1 ? threads * TILES_PER_THREAD : 1};
     return true;
 }

@@ -123,6 +123,7 @@ static bool fold_steps(packed_network *self, const packed_network *plain,
         const step *reader = &self->steps[i].step;
         self->steps[i - 1].step.margin = reader->margin + reader->node.kernel / 2;
     }
+    shape_rings(self);
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "engine/cpu/packing.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "engine/winograd.h"
 
 #include <stdlib.h>
@@ -74,6 +75,34 @@ static bool pack_step(packed_step *self, srcnn_error *error)
     return pack_direct(self, work, error);
 }
 
+void shape_rings(packed_network *self)
+{
+    self->round_rows = 1;
+    for (int i = 0; i < self->count; i++)
+        if (self->steps[i].step.method == WINOGRAD)
+            self->round_rows = 2;
+
+    for (int i = 0; i < self->count; i++) {
+        packed_step *next = &self->steps[i];
+        const node *work = &next->step.node;
+        next->ring_depth = self->round_rows;
+        next->ring_channels = i == 0 ? work->outputs : self->phases * padded_channels(next);
+        for (int j = 0; j < work->operand_count; j++) {
+            packed_step *operand = &self->steps[work->operands[j]];
+            int behind = operand_offset(&next->step, &operand->step) + work->kernel - 1;
+            operand->ring_depth = max_int(operand->ring_depth, behind + self->round_rows);
+        }
+    }
+}
+
+size_t ring_floats(const packed_network *self)
+{
+    size_t floats = 0;
+    for (int i = 0; i < self->count; i++)
+        floats += (size_t)self->steps[i].ring_depth * self->steps[i].ring_channels;
+    return floats;
+}
+
 bool network_pack(packed_network *self, const schedule *order, const network *net,
                   srcnn_error *error)
 {
@@ -88,6 +117,7 @@ bool network_pack(packed_network *self, const schedule *order, const network *ne
         if (!pack_step(&self->steps[i], error))
             return false;
     }
+    shape_rings(self);
     return true;
 }
 

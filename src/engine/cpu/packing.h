@@ -23,11 +23,13 @@ typedef struct packed_step {
     step step;
     int call_count;
     call calls[MAX_CALLS];
+    int ring_depth, ring_channels; /* of the latest rows that it must keep for its readers */
 } packed_step;
 
 typedef struct packed_network {
-    int cell;   /* result pixels along a side, for each pixel that the steps work on */
-    int phases; /* sets of channels that each step but the input yields: 1 unless folded */
+    int cell;       /* result pixels along a side, for each pixel that the steps work on */
+    int phases;     /* sets of channels that each step but the input yields: 1 unless folded */
+    int round_rows; /* that each step makes in its turn */
     bool zero_border;
     int count;
     packed_step *steps;
@@ -53,11 +55,17 @@ bool network_pack(packed_network *self, const schedule *order, const network *ne
 bool network_fold(packed_network *self, const packed_network *plain, const network *net,
                   srcnn_error *error);
 
+/* What all rings hold for each column of a tile. */
+size_t ring_floats(const packed_network *self);
+
 void packed_network_free(packed_network *self);
 
 /* ---- For packing ---- */
 
 enum { BIAS = -1 };
+
+/* Settles the rounds and the rings, once the steps have their margins. */
+void shape_rings(packed_network *self);
 
 /* With zeroed taps and weights, or NULL. */
 call *add_call(packed_step *self, int tap_count, srcnn_error *error);

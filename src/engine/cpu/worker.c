@@ -11,7 +11,6 @@ enum { LINE_FLOATS = 16 };
 /* The latest rows that a step has made. */
 typedef struct ring {
     float *samples;
-    int depth, channels;
     int width;
     rect inside;
 } ring;
@@ -20,7 +19,6 @@ typedef struct tile_run {
     const kernel *code;
     const packed_network *net;
     const tile_ends *ends;
-    int round_rows;
     size_t pitch;
     ring *rings; /* one for each step */
     const float **tap_rows;
@@ -29,9 +27,10 @@ typedef struct tile_run {
 
 static float *ring_row(const tile_run *run, int index, int y, int channel)
 {
-    const ring *rows = &run->rings[index];
+    const packed_step *maker = &run->net->steps[index];
     // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a ring holds at least one row
-    return rows->samples + (size_t)(y % rows->depth * rows->channels + channel) * run->pitch;
+    int row = y % maker->ring_depth * maker->ring_channels + channel;
+    return run->rings[index].samples + row * run->pitch;
 }
 
 /* Where row `y` of a step finds the first tap of its first pixel. */
@@ -40,25 +39,6 @@ static const float *operand_row(const tile_run *run, const step *reader, int whi
     int index = reader->node.operands[which];
     int offset = operand_offset(reader, &run->net->steps[index].step);
     return ring_row(run, index, y + offset, 0) + offset;
-}
-
-static void shape_rings(tile_run *run, const tile *part)
-{
-    const packed_network *net = run->net;
-    for (int i = 0; i < net->count; i++) {
-        const step *next = &net->steps[i].step;
-        run->rings[i] = (ring){.depth = run->round_rows,
-                               .channels = i == 0 ? next->node.outputs
-                                                  : net->phases * padded_channels(&net->steps[i]),
-                               .width = tile_cells(part, net->cell, next->margin).width,
-                               .inside = tile_inside(part, next->margin)};
-        for (int j = 0; j < next->node.operand_count; j++) {
-            int operand = next->node.operands[j];
-            int behind = operand_offset(next, &net->steps[operand].step) + next->node.kernel - 1;
-            run->rings[operand].depth =
-                max_int(run->rings[operand].depth, behind + run->round_rows);
-        }
-    }
 }
 
 static int most_taps(const packed_network *net)
@@ -70,28 +50,36 @@ static int most_taps(const packed_network *net)
     return most;
 }
 
+/* An odd number of cache lines, or the rows would all compete for the same cache sets. */
+static size_t pitch_for(const packed_network *net, const tile *part)
+{
+    int width = tile_cells(part, net->cell, net->steps[0].step.margin).width;
+    for (int i = 1; i < net->count; i++) {
+        int written = tile_cells(part, net->cell, net->steps[i].step.margin).width;
+        width = max_int(width, round_up(written, PAIR_SPAN));
+    }
+    return (size_t)(divide_up(width, LINE_FLOATS) | 1) * LINE_FLOATS;
+}
+
 static bool lay_out(tile_run *run, worker *self, const tile *part, srcnn_error *error)
 {
-    int count = run->net->count;
-    run->rings = buffer_scratch(&self->rings, count * sizeof(ring), error);
-    run->tap_rows = buffer_scratch(&self->tap_rows, most_taps(run->net) * sizeof(float *), error);
-    if (!run->rings || !run->tap_rows)
-        return false;
-    shape_rings(run, part);
-
-    /* An odd number of cache lines, or the rows would all compete for the same cache sets. */
-    int lines = (round_up(run->rings[0].width, PAIR_SPAN) + KERNEL_OVERRUN) / LINE_FLOATS | 1;
-    run->pitch = (size_t)lines * LINE_FLOATS;
-    size_t floats = LINE_FLOATS + pair_scratch_floats(MAX_CHANNELS, MAX_CHANNELS / KERNEL_BLOCK);
-    for (int i = 0; i < count; i++)
-        floats += run->pitch * run->rings[i].depth * run->rings[i].channels;
+    const packed_network *net = run->net;
+    run->pitch = pitch_for(net, part);
+    size_t floats = LINE_FLOATS + run->pitch * ring_floats(net) +
+                    pair_scratch_floats(MAX_CHANNELS, MAX_CHANNELS / KERNEL_BLOCK);
     float *next = buffer_scratch(&self->maps, floats * sizeof(float), error);
-    if (!next)
+    run->rings = buffer_scratch(&self->rings, net->count * sizeof(ring), error);
+    run->tap_rows = buffer_scratch(&self->tap_rows, most_taps(net) * sizeof(float *), error);
+    if (!next || !run->rings || !run->tap_rows)
         return false;
+
     next += LINE_FLOATS - (uintptr_t)next / sizeof(float) % LINE_FLOATS;
-    for (int i = 0; i < count; i++) {
-        run->rings[i].samples = next;
-        next += run->pitch * run->rings[i].depth * run->rings[i].channels;
+    for (int i = 0; i < net->count; i++) {
+        const packed_step *maker = &net->steps[i];
+        run->rings[i] = (ring){.samples = next,
+                               .width = tile_cells(part, net->cell, maker->step.margin).width,
+                               .inside = tile_inside(part, maker->step.margin)};
+        next += run->pitch * maker->ring_depth * maker->ring_channels;
     }
     run->pair_scratch = next; /* last, so that a row's overrun always has somewhere to read */
     return true;
@@ -176,7 +164,7 @@ static void zero_outside(const tile_run *run, int index, int y)
     rect inside = rows->inside;
     bool crosses = y >= inside.y && y < inside.y + inside.height;
     int left = crosses ? inside.x : 0, right = crosses ? inside.x + inside.width : 0;
-    for (int c = 0; right - left < rows->width && c < rows->channels; c++) {
+    for (int c = 0; right - left < rows->width && c < run->net->steps[index].ring_channels; c++) {
         float *row = ring_row(run, index, y, c);
         memset(row, 0, left * sizeof(float));
         memset(row + right, 0, (rows->width - right) * sizeof(float));
@@ -188,7 +176,7 @@ static bool lies_beyond_border(const tile_run *run, int index, int first)
 {
     rect inside = run->rings[index].inside;
     return run->net->zero_border &&
-           (first + run->round_rows <= inside.y || first >= inside.y + inside.height);
+           (first + run->net->round_rows <= inside.y || first >= inside.y + inside.height);
 }
 
 static void compute_rows(const tile_run *run, int index, int first)
@@ -196,7 +184,7 @@ static void compute_rows(const tile_run *run, int index, int first)
     const step *current = &run->net->steps[index].step;
     if (current->method == WINOGRAD)
         convolve_pair(run, index, first);
-    for (int y = first; y < first + run->round_rows; y++) {
+    for (int y = first; y < first + run->net->round_rows; y++) {
         if (current->node.op == TAKE_INPUT)
             ends_take_input(run->ends, y, (map_row){ring_row(run, index, y, 0), run->pitch});
         else if (current->node.op != CONVOLVE)
@@ -212,23 +200,14 @@ static void make_rows(const tile_run *run, int index, int first)
     if (!lies_beyond_border(run, index, first))
         compute_rows(run, index, first);
     if (run->net->steps[index].step.zeroed)
-        for (int y = first; y < first + run->round_rows; y++)
+        for (int y = first; y < first + run->net->round_rows; y++)
             zero_outside(run, index, y);
-}
-
-static int rows_in_a_round(const packed_network *net)
-{
-    for (int i = 0; i < net->count; i++)
-        if (net->steps[i].step.method == WINOGRAD)
-            return 2;
-    return 1;
 }
 
 bool worker_run_tile(worker *self, const kernel *code, const packed_network *net, const tile *part,
                      srcnn_error *error)
 {
-    tile_run run = {
-        .code = code, .net = net, .ends = &self->ends, .round_rows = rows_in_a_round(net)};
+    tile_run run = {.code = code, .net = net, .ends = &self->ends};
     int reach = net->steps[0].step.margin, last = net->count - 1;
     if (!lay_out(&run, self, part, error) ||
         !ends_start(&self->ends, part, net->cell, reach, error))
@@ -239,11 +218,11 @@ bool worker_run_tile(worker *self, const kernel *code, const packed_network *net
     int height = part->output.height / net->cell;
     /* A step is its margin ahead of the output, and counts its rows from a margin above. An odd
      * last row is half of a pair, whose other half is dropped. */
-    for (int y = -2 * reach; y < height; y += run.round_rows) {
+    for (int y = -2 * reach; y < height; y += net->round_rows) {
         for (int i = 0; i < net->count; i++)
             if (y + 2 * net->steps[i].step.margin >= 0)
                 make_rows(&run, i, y + 2 * net->steps[i].step.margin);
-        for (int row = max_int(y, 0); row < min_int(y + run.round_rows, height); row++)
+        for (int row = max_int(y, 0); row < min_int(y + net->round_rows, height); row++)
             ends_finish(run.ends, row, (map_row){ring_row(&run, last, row, 0), output_pitch});
     }
     return true;

@@ -9,7 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RUN_BYTES = 1 << 19, RUNS_AT_ONCE = 32, PAETH = 4, ADLER_MODULUS = 65521 };
+enum {
+    RUN_BYTES = 1 << 19,
+    FEWEST_RUNS_AT_ONCE = 8,
+    RUNS_AT_ONCE = 32,
+    PAETH = 4,
+    ADLER_MODULUS = 65521
+};
 
 #define ZLIB_HEADER "\x78\x01"
 enum { ZLIB_HEADER_SIZE = 2, ZLIB_ENDING_SIZE = 6 };
@@ -153,8 +159,9 @@ static bool write_pixels(writer *self, srcnn_error *error)
     FILE *file = self->job->file;
     if (!write_chunk(file, "IDAT", ZLIB_HEADER, ZLIB_HEADER_SIZE, NULL, 0, error))
         return false;
+    int runs = clamp_int(self->job->threads, FEWEST_RUNS_AT_ONCE, RUNS_AT_ONCE);
     for (int y = 0; y < self->job->shape.height; y += self->rows.height)
-        if (!encoding_next_rows(self->job, RUNS_AT_ONCE * self->run_height, &self->rows, error) ||
+        if (!encoding_next_rows(self->job, runs * self->run_height, &self->rows, error) ||
             !write_rows(self, error))
             return false;
     uint8_t ending[ZLIB_ENDING_SIZE];
