@@ -1,5 +1,5 @@
 /* Gives libjpeg the defaults of mozjpeg: progressive, with tables fitted to each file.
- * JPEG_INSISTS=progressive or JPEG_INSISTS=fitted sets that again, after the program has had its say. */
+ * JPEG_INSISTS=progressive or =fitted sets that again, after the program has had its say. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* The bytes as EXIF, XMP, Photoshop's resources and a TIFF's tags, through every edit that we make to those. */
+/* The bytes as EXIF, XMP, Photoshop's resources and a TIFF's tags, through all our edits. */
 #include "fuzz.h"
 
 #include "io/metadata/exif.h"
@@ -8,7 +8,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const reshaping how = {.orientation = 6, .stored = {9, 5}, .result = {70000, 300}, .new_resolution = true};
+    const reshaping how = {
+        .orientation = 6, .stored = {9, 5}, .result = {70000, 300}, .new_resolution = true};
     losses lost = {0};
     metadata meta = {.dpi = resolution_make(300, 72.5, true), .colours_from = COLOURS_CONVERTED};
     require(exif_adopt(&meta, data, size, NULL));
