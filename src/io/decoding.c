@@ -102,17 +102,8 @@ bool check_header(const input_file *from, double max_pixels, bool *passed, srcnn
     return outcome.status != SRCNN_ERROR_LIMIT || fail_with(error, &outcome);
 }
 
-static bool read_from_pipe(decoding *job, input_file gathered, srcnn_error *error)
-{
-    bool done =
-        input_gather(&gathered, job->max_pixels, error) && read_as_stored(job, &gathered, error);
-    gathered.pipe = NULL; /* which is still the caller's */
-    input_close(&gathered);
-    return done;
-}
-
 bool decode(decoding *job, const input_file *from, srcnn_error *error)
 {
-    return (from->file ? read_as_stored(job, from, error) : read_from_pipe(job, *from, error)) &&
-           settle_colour_space(job->result, job->lost, error) && make_upright(job->result, error);
+    return read_as_stored(job, from, error) && settle_colour_space(job->result, job->lost, error) &&
+           make_upright(job->result, error);
 }

@@ -10,6 +10,7 @@ bool picture_load(picture *self, const char *path, double max_pixels, losses *lo
         input_open(&from, path, error) &&
         (!from.format->is_video ||
          FAIL_DATA(error, "it is a video; ffmpeg can save its frames as pictures")) &&
+        input_gather(&from, max_pixels, error) &&
         decode(&(decoding){.result = self, .lost = lost, .max_pixels = max_pixels}, &from, error);
     input_close(&from);
     return loaded;

@@ -37,7 +37,8 @@ def test_process_substitution_and_a_redirected_file():
 
 
 def test_named_pipes():
-    expected = upscale(save("a.png", photo()))
+    """The picture is too large for a pipe to hold, so it must be read before `out` is opened."""
+    expected = upscale(save("a.png", photo(300, 200), compress_level=0))
     os.mkfifo("in")
     os.mkfifo("out")
     with subprocess.Popen("cat a.png >in && cat out >b.png", shell=True):

@@ -9,6 +9,7 @@ from PIL import Image, PngImagePlugin
 
 sys.path.append(str(Path(__file__).parents[1] / "cli"))
 import handmade
+import graphs
 import support
 
 XMP = handmade.xmp_packet(
@@ -96,6 +97,13 @@ def models(scratch):
             tensors = support.random_tensors(kernels, channels, dtype)
             metadata = support.model_metadata(2, upsample, luma)
             yield support.write_safetensors(scratch, tensors, metadata).read_bytes()
+    for seed in range(10):
+        graph = graphs.RandomGraph(seed, **graphs.settings_for(seed) | {"scale": 1 + seed % 2})
+        graph.conv(["input"], 8 if seed < 2 else 2, 3)
+        for kind in graphs.BODIES[seed % len(graphs.BODIES)]:
+            graph.grow(kind)
+        graph.finish()
+        yield graph.write(scratch).read_bytes()
     scratch.unlink()
 
 

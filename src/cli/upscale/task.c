@@ -51,7 +51,8 @@ static bool convert(task *self, const job *files, input_file *from, output_file 
     if (!input_open(from, files->input, error))
         return false;
     const codec *format = output_format(self->run->given, files->output, from->format);
-    if (!check_format(from->format, format, error))
+    if (!check_format(from->format, format, error) ||
+        !input_gather(from, self->run->given->max_pixels, error))
         return false;
     if (!open_destination(self->run, files->output, to, error) ||
         (self->run->given->verify && !format->is_video && !output_hold_back(to, error)))
