@@ -46,7 +46,7 @@ bool decoding_declare(decoding *job, int64_t width, int64_t height, int channels
         upright.width = stored->height;
         upright.height = stored->width;
     }
-    return !job->admit || job->admit(job->context, &upright, error);
+    return !job->admit || job->admit(job->context, &upright, job->scratch_bytes, error);
 }
 
 bool decoding_allocate(decoding *job, int64_t width, int64_t height, int channels,
@@ -54,6 +54,13 @@ bool decoding_allocate(decoding *job, int64_t width, int64_t height, int channel
 {
     return decoding_declare(job, width, height, channels, sample, error) &&
            image_place(&job->result->image, &job->result->storage, error);
+}
+
+bool drop_unused_alpha(const decoding *job, srcnn_error *error)
+{
+    const srcnn_image *image = &job->result->image;
+    return job->alpha_is_data || !has_alpha(image) || !alpha_is_all(image, 0) ||
+           picture_edit(job->result, image->channels - 1, NULL, NULL, error);
 }
 
 void note_first_only(const decoding *job, const char *what)

@@ -9,9 +9,14 @@ typedef struct decoding {
     picture *result;
     losses *lost;
     double max_pixels;
+    bool alpha_is_data; /* so that it means something even if it is zero throughout */
+
+    /* What a codec needs beside the pixels while it reads. It says so before it declares them. */
+    size_t scratch_bytes;
 
     /* Hears the upright shape before its pixels are allocated, and may refuse it or wait. */
-    bool (*admit)(void *context, const srcnn_image *shape, srcnn_error *error);
+    bool (*admit)(void *context, const srcnn_image *shape, size_t scratch_bytes,
+                  srcnn_error *error);
     void *context;
 
     bool only_size, size_passed; /* for check_header() */
@@ -37,6 +42,9 @@ bool decoding_declare(decoding *job, int64_t width, int64_t height, int channels
 /* Declares the shape, and gives the picture zeroed pixels. */
 bool decoding_allocate(decoding *job, int64_t width, int64_t height, int channels,
                        srcnn_sample sample, srcnn_error *error);
+
+/* For formats whose writers often leave alpha zero throughout, to mean that there is none. */
+bool drop_unused_alpha(const decoding *job, srcnn_error *error);
 
 /* `what` is "frames", "pages" or the like. */
 void note_first_only(const decoding *job, const char *what);

@@ -100,12 +100,6 @@ bool picture_widen(picture *self, const srcnn_image *other, srcnn_error *error)
                         error);
 }
 
-bool picture_drop_unused_alpha(picture *self, srcnn_error *error)
-{
-    return !has_alpha(&self->image) || !alpha_is_all(&self->image, 0) ||
-           picture_edit(self, self->image.channels - 1, NULL, NULL, error);
-}
-
 void picture_free(picture *self)
 {
     buffer_free(&self->storage);

@@ -47,8 +47,4 @@ bool picture_unpremultiply(picture *self, srcnn_error *error);
 /* Gives the picture colour, and opaque alpha, if only the other has them. */
 bool picture_widen(picture *self, const srcnn_image *other, srcnn_error *error);
 
-/* For formats whose writers often leave the fourth byte zero: a wholly clear picture turns opaque.
- */
-bool picture_drop_unused_alpha(picture *self, srcnn_error *error);
-
 void picture_free(picture *self);

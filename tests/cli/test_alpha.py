@@ -65,6 +65,13 @@ def test_alpha_as_data_keeps_the_colours_of_a_texture(shared):
     assert difference(result[41, 89], np.array([233, 159, 180, 0])) <= 3
 
 
+def test_alpha_as_data_may_be_zero_throughout(convert):
+    source = save("a.png", np.dstack([photo(), np.zeros((16, 24))]))
+    convert(source, "a.bmp")
+    assert upscale("a.bmp").shape[2] == 3
+    assert not upscale("a.bmp", "--alpha", "data", to="data.png")[..., 3].any()
+
+
 def test_alpha_as_data_is_dropped_aloud_and_not_flattened():
     source = save("a.png", disc())
     assert "alpha" in srcnn(source, "-o", "b.ppm", "--alpha", "data", "--cpu").stderr

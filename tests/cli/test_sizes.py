@@ -284,6 +284,19 @@ def test_bands_count_towards_the_gigabyte(tool):
     assert int(Path("peak").read_text()) < 1_000_000
 
 
+@pytest.mark.slow
+@pytest.mark.full
+def test_a_decoder_counts_towards_the_gigabyte(tool):
+    """Each takes twice its pixels' 36 MB to decode."""
+    Path("in").mkdir()
+    save("a.jpg", np.zeros((3000, 4000, 3), np.uint8), progressive=True, subsampling=0)
+    for index in range(24):
+        os.link("a.jpg", f"in/{index}.jpg")
+    timed = [tool("time"), "-f", "%M", "-o", "peak"]
+    srcnn("in", "--width", 40, "-m", "nearest", "--cpu", "-j", 24, prefix=timed)
+    assert int(Path("peak").read_text()) < 1_150_000
+
+
 def test_long_work_shows_progress_on_a_terminal():
     """The work is made long by a reader that lets its pipe fill up."""
     source = save("a.png", photo(1200, 1000))

@@ -5,8 +5,10 @@
 
 #include <math.h>
 
-static bool stop_at_shape(void *context, const srcnn_image *shape, srcnn_error *error)
+static bool stop_at_shape(void *context, const srcnn_image *shape, size_t scratch_bytes,
+                          srcnn_error *error)
 {
+    (void)scratch_bytes;
     *(srcnn_image *)context = *shape;
     return FAIL(error, SRCNN_ERROR_LIMIT, "the pixels are not wanted");
 }

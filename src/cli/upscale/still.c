@@ -36,13 +36,14 @@ static int quality_for(const still *self)
 }
 
 /* Refuses a result that could never be saved, before the source is even decoded. */
-static bool admit(void *context, const srcnn_image *source, srcnn_error *error)
+static bool admit(void *context, const srcnn_image *source, size_t scratch_bytes,
+                  srcnn_error *error)
 {
     still *self = context;
     if (!find_shape(self, source, error) || !task_check_remake(self->owner, &self->shape, error))
         return false;
     size_t copies = self->source.meta.orientation > 1 ? 2 : 1; /* while it is turned upright */
-    task_book(self->owner, copies * image_bytes(source) +
+    task_book(self->owner, copies * image_bytes(source) + scratch_bytes +
                                codec_writing_bytes(self->format, &self->shape, quality_for(self)));
     return true;
 }
@@ -64,6 +65,7 @@ static bool read_source(still *self, const input_file *from, outcome *result)
     decoding reading = {.result = &self->source,
                         .lost = &result->lost,
                         .max_pixels = self->given->max_pixels,
+                        .alpha_is_data = self->given->alpha_is_data,
                         .admit = admit,
                         .context = self};
     bool decoded = decode(&reading, from, &result->error);

@@ -245,5 +245,5 @@ bool read_bmp(decoding *job, srcnn_error *error)
     self.image = job->result->image;
     bool in_runs = self.compression == BMP_RLE8 || self.compression == BMP_RLE4;
     return (in_runs ? read_runs(&self, error) : read_rows(&self, error)) &&
-           picture_drop_unused_alpha(job->result, error) && read_metadata(&self, job, error);
+           drop_unused_alpha(job, error) && read_metadata(&self, job, error);
 }

@@ -13,6 +13,9 @@ static bool recognise(const uint8_t head[HEAD_SIZE])
 
 static bool read_pixels(decoding *job, const jpeg_frame *frame, srcnn_error *error)
 {
+    enum { PROGRESSIVE = 2 };
+    if ((frame->marker & 3) == PROGRESSIVE) /* its coefficients are all held until the last scan */
+        job->scratch_bytes = sizeof(int16_t) * frame->width * frame->height * frame->components;
     return decoding_declare(job, frame->width, frame->height, frame->components, SRCNN_U8, error) &&
            libjpeg_read(job, error);
 }

@@ -20,11 +20,15 @@ static bool read_block(tiff_layout *self, uint8_t *block, int plane, uint32_t x,
     return true;
 }
 
+static size_t block_bytes(const tiff_layout *self)
+{
+    return (size_t)(TIFFIsTiled(self->tiff) ? TIFFTileSize(self->tiff) : TIFFStripSize(self->tiff));
+}
+
 static bool read_blocks(tiff_layout *self, const tiff_session *from, srcnn_error *error)
 {
     const size_t leeway = 1 << 26; /* a small picture may have a tile of an ordinary size */
-    size_t size =
-        (size_t)(TIFFIsTiled(self->tiff) ? TIFFTileSize(self->tiff) : TIFFStripSize(self->tiff));
+    size_t size = block_bytes(self);
     if (size == 0 || self->block_width == 0 || self->block_height == 0 ||
         size > 8 * image_bytes(&self->image) + leeway)
         return FAIL_DATA(error, "the TIFF is damaged: its strips or tiles have no sensible size");
@@ -100,6 +104,7 @@ bool libtiff_read_pixels(decoding *job, tiff_session *from, srcnn_error *error)
         return false;
     if (self.compression == COMPRESSION_OJPEG)
         trust_whole_strip(&self, job->file);
+    job->scratch_bytes = block_bytes(&self);
     from->trouble.status = SRCNN_OK; /* libtiff has got over whatever it disliked in the tags */
     from->mends_lines = self.compression == COMPRESSION_CCITTFAX3;
     result->lossy = self.compression == COMPRESSION_JPEG || self.compression == COMPRESSION_OJPEG;

@@ -72,6 +72,10 @@ static bool read_frame(decoding *job, const WebPDemuxer *parts, const WebPIterat
     job->result->lossy = features.format == 1;
     job->result->jpeg_quality = job->result->lossy ? quality_of(*coded) : 0;
     bool alpha = frame->has_alpha || features.width < width || features.height < height;
+    /* The file is held whole, and so is whatever is coded without loss, at four bytes a pixel. */
+    job->scratch_bytes = coded->size;
+    if (!job->result->lossy || frame->has_alpha)
+        job->scratch_bytes += (size_t)4 * features.width * features.height;
     if (!decoding_allocate(job, width, height, alpha ? 4 : 3, SRCNN_U8, error))
         return false;
     const srcnn_image *image = &job->result->image;

@@ -34,6 +34,7 @@ static int at_end(void *context)
 
 bool stb_read(decoding *job, int64_t width, int64_t height, int channels, srcnn_error *error)
 {
+    job->scratch_bytes = (size_t)2 * width * height * channels; /* it keeps each stage whole */
     if (!decoding_declare(job, width, height, channels, SRCNN_U8, error))
         return false;
     picture *result = job->result;

@@ -157,8 +157,9 @@ static int read_ending(decoding *job)
 }
 
 /* Writers are careless with both places that declare alpha, so the pixels have a say too. */
-static bool settle_alpha(const targa *self, picture *result, int alpha_kind, srcnn_error *error)
+static bool settle_alpha(const targa *self, const decoding *job, int alpha_kind, srcnn_error *error)
 {
+    picture *result = job->result;
     const srcnn_image *image = &result->image;
     if (!has_alpha(image))
         return true;
@@ -169,7 +170,7 @@ static bool settle_alpha(const targa *self, picture *result, int alpha_kind, src
         return picture_edit(result, image->channels - 1, NULL, NULL, error);
     if (alpha_kind == ALPHA_PREMULTIPLIED)
         return picture_unpremultiply(result, error);
-    return (declared && !is_one_bit) || picture_drop_unused_alpha(result, error);
+    return (declared && !is_one_bit) || drop_unused_alpha(job, error);
 }
 
 bool read_tga(decoding *job, srcnn_error *error)
@@ -183,7 +184,7 @@ bool read_tga(decoding *job, srcnn_error *error)
         bytes_for(self.header[self.kind == TGA_INDEXED ? TGA_PALETTE_BITS : TGA_BITS]);
     bool decoded = read_label_and_palette(&self, &job->result->meta, error) &&
                    read_pixels(&self, job, error) &&
-                   settle_alpha(&self, job->result, read_ending(job), error);
+                   settle_alpha(&self, job, read_ending(job), error);
     buffer_free(&self.palette);
     buffer_free(&self.row);
     return decoded;
