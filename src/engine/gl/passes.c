@@ -61,7 +61,7 @@ static weight_block largest_block(const step *work, const gl_context *context)
                           .targets.count =
                               min_int(quartets_of(work->node.outputs), most_targets(context))};
     if (!context->hardware) { /* llvmpipe takes many seconds to compile a large pass */
-        block.inputs.count = min_int(block.inputs.count, 2);
+        block.inputs.count = min_int(block.inputs.count, work->node.kernel == 1 ? 4 : 2);
         block.targets.count = min_int(block.targets.count, 2);
     }
     while (weight_block_bytes(&block) > room && block.inputs.count > 1)
