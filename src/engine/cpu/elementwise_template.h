@@ -15,8 +15,10 @@ static inline float exponential(float x)
     x = x > FARTHEST ? FARTHEST : x;
     float rounded = x * log2_e + rounder, whole = rounded - rounder;
     float r = x - whole * ln2_high - whole * ln2_low;
+    float square = r * r; /* in pairs of terms, which need not wait for each other */
     float series =
-        1 + r * (1 + r * (1 / 2.f + r * (1 / 6.f + r * (1 / 24.f + r * (1 / 120.f + r / 720)))));
+        (1 + r) + square * ((1 / 2.f + r * (1 / 6.f)) +
+                            square * (1 / 24.f + r * (1 / 120.f) + square * (1 / 720.f)));
 
     uint32_t bits;
     float power_of_two;

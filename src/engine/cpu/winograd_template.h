@@ -11,10 +11,12 @@ TARGET static void mix_inputs(const pair_call *call, int down, size_t x, float *
     const float *a = call->inputs[first[down]] + x, *b = call->inputs[second[down]] + x;
     float sign = down == 1 ? 1 : -1;
     for (int c = 0; c < call->channels; c++) {
-        float even[KERNEL_SPAN + 1], odd[KERNEL_SPAN + 1];
+        float line[PAIR_SPAN + 2], even[KERNEL_SPAN + 1], odd[KERNEL_SPAN + 1];
+        for (size_t i = 0; i < PAIR_SPAN + 2; i++)
+            line[i] = a[i] + sign * b[i];
         for (size_t i = 0; i <= KERNEL_SPAN; i++) {
-            even[i] = a[2 * i] + sign * b[2 * i];
-            odd[i] = a[2 * i + 1] + sign * b[2 * i + 1];
+            even[i] = line[2 * i];
+            odd[i] = line[2 * i + 1];
         }
         for (size_t i = 0; i < KERNEL_SPAN; i++) {
             mixed[i] = even[i] - even[i + 1];
