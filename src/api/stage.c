@@ -33,13 +33,13 @@ void chain_free(chain *self)
     }
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the chain
 int stage_band_height(const stage *self)
 {
     return plan_band_height(self->picture.width, self->picture.height, self->margin,
                             self->row_multiple);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the chain
 size_t stage_bytes(const stage *self, int rows)
 {
     size_t bytes = self->scratch_bytes;

@@ -96,7 +96,7 @@ static bool check_lifetimes(const graph_reader *reader, srcnn_error *error)
 
 static bool read_nodes(network *self, safetensors *file, const cJSON *list, srcnn_error *error)
 {
-    int count = cJSON_IsArray(list) ? cJSON_GetArraySize(list) : 0;
+    int count = list && cJSON_IsArray(list) ? cJSON_GetArraySize(list) : 0;
     if (count == 0)
         return FAIL_DATA(error, "the metadata needs a \"graph\": a JSON array of nodes, as text");
     if (count > MAX_NODES)
