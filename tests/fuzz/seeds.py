@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 
 sys.path.append(str(Path(__file__).parents[1] / "cli"))
-import handmade
 import graphs
+import handmade
 import support
 
 XMP = handmade.xmp_packet(
