@@ -51,6 +51,14 @@ bool buffer_append(buffer *self, const void *bytes, size_t size, srcnn_error *er
     return room != NULL;
 }
 
+bool buffer_append_zeros(buffer *self, size_t size, srcnn_error *error)
+{
+    void *room = buffer_extend(self, size, error);
+    if (room)
+        memset(room, 0, size);
+    return room != NULL;
+}
+
 void buffer_free(buffer *self)
 {
     free(self->data);

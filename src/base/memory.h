@@ -20,5 +20,6 @@ void *buffer_scratch(buffer *self, size_t size, srcnn_error *error);
 void *buffer_extend(buffer *self, size_t size, srcnn_error *error);
 
 bool buffer_append(buffer *self, const void *bytes, size_t size, srcnn_error *error);
+bool buffer_append_zeros(buffer *self, size_t size, srcnn_error *error);
 
 void buffer_free(buffer *self);

@@ -22,6 +22,16 @@ char *text_format(srcnn_error *error, const char *format, ...)
     return text;
 }
 
+bool bytes_contain(const void *bytes, size_t size, const char *text)
+{
+    const char *haystack = bytes;
+    size_t length = strlen(text);
+    for (size_t at = 0; at + length <= size; at++)
+        if (haystack[at] == *text && memcmp(haystack + at, text, length) == 0)
+            return true;
+    return false;
+}
+
 int next_word(const char **words)
 {
     *words += strspn(*words, " ");

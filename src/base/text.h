@@ -5,6 +5,10 @@
 /* A formatted string for free(), or NULL with `error` set. */
 PRINTF_LIKE(2) char *text_format(srcnn_error *error, const char *format, ...);
 
+/* Whether `text` occurs among bytes that need not be text themselves. memmem() is not on Windows.
+ */
+bool bytes_contain(const void *bytes, size_t size, const char *text);
+
 /* Moves `*words` past any spaces, and returns the length of the word there: 0 at the end. */
 int next_word(const char **words);
 

@@ -24,14 +24,6 @@ static const foreign_kind kinds[] = {
     {.extensions = "safetensors", .description = "a state dict", .suffix = "-srcnn.safetensors"},
 };
 
-static bool contains(const uint8_t *bytes, size_t size, const char *text)
-{
-    for (size_t at = 0; at + strlen(text) <= size; at++)
-        if (memcmp(bytes + at, text, strlen(text)) == 0)
-            return true;
-    return false;
-}
-
 /* The size of a whole safetensors header, or 0. */
 static size_t header_size(const buffer *contents)
 {
@@ -44,7 +36,7 @@ static size_t header_size(const buffer *contents)
 static const foreign_kind *kind_of(const char *path, const buffer *contents)
 {
     size_t header = header_size(contents);
-    if (header > 0 && contains(contents->data + 8, header, "\"srcnn"))
+    if (header > 0 && bytes_contain(contents->data + 8, header, "\"srcnn"))
         return NULL;
     for (const foreign_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++)
         if (is_among_words(path_extension(path), kind->extensions))

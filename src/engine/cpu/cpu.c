@@ -36,13 +36,12 @@ typedef struct band_run {
     const plan *band;
 } band_run;
 
-static int tile_width(const packed_network *net, int threads)
+static int first_layer_width(const packed_network *net, int threads)
 {
-    size_t affordable = RING_BYTES / (sizeof(float) * ring_floats(net) * threads);
-    int width = clamp_int((int)affordable / PAIR_SPAN * PAIR_SPAN, NARROWEST_TILE, TILE_WIDTH);
     if (net->phases > 1)
-        width = FOLDED_TILE_WIDTH;
-    return max_int(width - 2 * net->steps[1].step.margin, KERNEL_SPAN);
+        return FOLDED_TILE_WIDTH;
+    size_t affordable = RING_BYTES / (sizeof(float) * ring_floats(net) * threads);
+    return clamp_int((int)affordable / PAIR_SPAN * PAIR_SPAN, NARROWEST_TILE, TILE_WIDTH);
 }
 
 static bool load(engine *base, const network *net, program **loaded, srcnn_error *error)
@@ -58,8 +57,9 @@ static bool load(engine *base, const network *net, program **loaded, srcnn_error
         return false;
     int threads = pool_size(((cpu_engine *)base)->host.threads);
     const packed_network *usual = packed->folded.count > 0 ? &packed->folded : &packed->plain;
+    int width = first_layer_width(usual, threads) - 2 * usual->steps[1].step.margin;
     packed->base.limits =
-        (tile_limits){tile_width(usual, threads) * usual->cell, TILE_HEIGHT * usual->cell,
+        (tile_limits){max_int(width, KERNEL_SPAN) * usual->cell, TILE_HEIGHT * usual->cell,
                       threads > 1 ? threads * TILES_PER_THREAD : 1};
     return true;
 }

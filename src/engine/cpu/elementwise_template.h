@@ -43,7 +43,7 @@ TARGET static void apply_curve(curve kind, float *row, size_t width)
 
 TARGET static void end_row(const ending *end, int channel, float *row, int width)
 {
-    size_t padded = padded_width(width);
+    size_t padded = (size_t)round_up(width, KERNEL_SPAN);
     float slope = end->slopes ? end->slopes[channel] : 1, low = end->low, high = end->high;
     if (end->slopes || low > -FLT_MAX || high < FLT_MAX) {
         for (size_t x = 0; x < padded; x++) {
@@ -59,7 +59,7 @@ TARGET static void combine_rows(const combination *call)
 {
     const float *restrict a = call->first, *restrict b = call->second;
     float *restrict row = call->row, constant = call->constant;
-    size_t padded = padded_width(call->width);
+    size_t padded = (size_t)round_up(call->width, KERNEL_SPAN);
     if (call->op == ADD)
         for (size_t x = 0; x < padded; x++)
             row[x] = a[x] + (b ? b[x] : constant);

@@ -1,6 +1,7 @@
 /* The CPU engine's inner loops. */
 #pragma once
 
+#include "base/numbers.h"
 #include "model/node.h"
 
 enum {
@@ -53,11 +54,6 @@ typedef struct combination {
     float *row;
     int width;
 } combination;
-
-static inline size_t padded_width(int width)
-{
-    return (size_t)(width + KERNEL_SPAN - 1) / KERNEL_SPAN * KERNEL_SPAN;
-}
 
 typedef struct kernel {
     const char *name;

@@ -38,7 +38,7 @@ typedef struct packed_network {
 /* Blocks of KERNEL_BLOCK channels that one call yields, and the channels that those hold. */
 static inline int block_count(const packed_step *self)
 {
-    return (self->step.node.outputs + KERNEL_BLOCK - 1) / KERNEL_BLOCK;
+    return divide_up(self->step.node.outputs, KERNEL_BLOCK);
 }
 
 static inline int padded_channels(const packed_step *self)

@@ -131,13 +131,16 @@ static void combine_row(const tile_run *run, int index, int y)
 {
     const step *current = &run->net->steps[index].step;
     const node *work = &current->node;
+    const float *first = operand_row(run, current, 0, y);
+    const float *second = work->operand_count == 2 ? operand_row(run, current, 1, y) : NULL;
+    float *row = ring_row(run, index, y, 0);
     for (int c = 0; c < work->outputs; c++) {
         combination rows = {.op = work->op,
-                            .first = operand_row(run, current, 0, y) + c * run->pitch,
-                            .row = ring_row(run, index, y, c),
+                            .first = first + c * run->pitch,
+                            .row = row + c * run->pitch,
                             .width = run->rings[index].width};
-        if (work->operand_count == 2)
-            rows.second = operand_row(run, current, 1, y) + c * run->pitch;
+        if (second)
+            rows.second = second + c * run->pitch;
         else
             rows.constant = work->constants[c];
         run->code->combine_rows(&rows);

@@ -1,7 +1,5 @@
 #include "engine/gl/passes.h"
 
-#include <string.h>
-
 /* Some drivers offer far more, but are slow with it. */
 enum { MAX_BLOCK_BYTES = 65536 };
 
@@ -110,11 +108,7 @@ static bool get_shader(shader_cache *shaders, const char *file, int components, 
 
 static bool pad_to_multiple(buffer *bytes, size_t multiple, srcnn_error *error)
 {
-    size_t missing = (multiple - bytes->size % multiple) % multiple;
-    void *padding = buffer_extend(bytes, missing, error);
-    if (padding)
-        memset(padding, 0, missing);
-    return padding != NULL;
+    return buffer_append_zeros(bytes, (multiple - bytes->size % multiple) % multiple, error);
 }
 
 static bool add_pass(const builder *self, const char *file, const weight_block *block, pass made,

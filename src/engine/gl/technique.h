@@ -5,8 +5,6 @@
 #include "engine/engine.h"
 #include "engine/gl/recipes.h"
 
-#include <string.h>
-
 typedef struct technique technique;
 struct technique {
     bool (*load)(technique *self, const network *net, program **loaded, srcnn_error *error);
@@ -28,11 +26,7 @@ struct technique {
 static inline void *grow_list(buffer *list, size_t size, srcnn_error *error)
 {
     size_t missing = size > list->size ? size - list->size : 0;
-    void *added = buffer_extend(list, missing, error);
-    if (!added)
-        return NULL;
-    memset(added, 0, missing);
-    return list->data;
+    return buffer_append_zeros(list, missing, error) ? list->data : NULL;
 }
 
 /* Each returns a struct that begins with the technique, or NULL. */

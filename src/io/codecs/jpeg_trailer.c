@@ -1,5 +1,6 @@
 /* What a JPEG has after the start of its pixels. None of it is kept. */
 #include "base/bytes.h"
+#include "base/text.h"
 #include "io/codecs/jpeg.h"
 
 #include <string.h>
@@ -40,10 +41,7 @@ static bool has_video_at(FILE *file, int64_t start)
 {
     uint8_t head[256];
     size_t size = fseeko(file, start, SEEK_SET) == 0 ? fread(head, 1, sizeof head, file) : 0;
-    for (size_t at = 0; at + 4 <= size; at++)
-        if (memcmp(head + at, "ftyp", 4) == 0)
-            return true;
-    return false;
+    return bytes_contain(head, size, "ftyp");
 }
 
 void jpeg_note_trailer(decoding *job, const jpeg_frame *frame)

@@ -110,8 +110,7 @@ static bool add_zeros(const copier *self, size_t size)
     if (self->exif->size + size > MAX_METADATA_BYTES)
         return FAIL(self->error, SRCNN_ERROR_LIMIT, "the EXIF is over the limit of %d MB",
                     MAX_METADATA_BYTES / 1000000);
-    void *room = buffer_extend(self->exif, size, self->error);
-    return room && memset(room, 0, size);
+    return buffer_append_zeros(self->exif, size, self->error);
 }
 
 static void put(const copier *self, size_t at, int size, uint64_t value)

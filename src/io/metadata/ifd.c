@@ -184,12 +184,7 @@ void ifd_update(const ifd *self, int tag, uint32_t value)
 /* Returns the offset of `size` new zeros, on an even byte, or 0. */
 static size_t grow(buffer *block, size_t size, srcnn_error *error)
 {
-    size_t padded = size + block->size % 2;
-    void *room = buffer_extend(block, padded, error);
-    if (!room)
-        return 0;
-    memset(room, 0, padded);
-    return block->size - size;
+    return buffer_append_zeros(block, size + block->size % 2, error) ? block->size - size : 0;
 }
 
 /* Nothing else may move: makers' notes point into the block. So a larger copy of the directory

@@ -1,6 +1,6 @@
 #include "io/metadata/xmp.h"
 
-#include <string.h>
+#include "base/text.h"
 
 const xmp_name xmp_names[XMP_SPACE_COUNT] = {
     [XMP_TIFF] = {"tiff", "http://ns.adobe.com/tiff/1.0/"},
@@ -25,19 +25,10 @@ const xmp_name xmp_names[XMP_SPACE_COUNT] = {
     [XMP_SOUND] = {"GAudio", "http://ns.google.com/photos/1.0/audio/"},
 };
 
-static bool mentions(const buffer *packet, const char *text)
-{
-    size_t length = strlen(text);
-    for (size_t at = 0; at + length <= packet->size; at++)
-        if (packet->data[at] == (uint8_t)*text && memcmp(packet->data + at, text, length) == 0)
-            return true;
-    return false;
-}
-
 bool xmp_reshape(metadata *meta, const reshaping *how, losses *lost, srcnn_error *error)
 {
     for (int space = 0; space < XMP_SPACE_COUNT; space++)
-        if (mentions(&meta->xmp, xmp_names[space].address))
+        if (bytes_contain(meta->xmp.data, meta->xmp.size, xmp_names[space].address))
             return xmp_edit(meta, how, lost, error);
     return true;
 }
