@@ -1,5 +1,6 @@
 """Running the program, and making and reading its files."""
 
+import contextlib
 import itertools
 import json
 import os
@@ -46,6 +47,15 @@ def srcnn(*arguments, status=0, env=None, prefix=(), **options):
     assert "Sanitizer" not in done.stderr and "runtime error" not in done.stderr, done.stderr
     assert status is None or done.returncode == status, done.stderr
     return done
+
+
+def all_shown(screen):
+    """What a pseudo-terminal was sent, once its other end is closed. One read may give a part."""
+    shown = b""
+    with open(screen, "rb", buffering=0) as stream, contextlib.suppress(OSError):
+        while more := stream.read(4096):  # Linux reports the end as an error
+            shown += more
+    return shown
 
 
 def json_lines(done):

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import shutil
 import signal
 import subprocess
@@ -12,6 +13,7 @@ import pytest
 from support import (
     PROGRAM,
     SIMPLE_FILE_SYSTEM,
+    all_shown,
     command,
     environment,
     files_here,
@@ -216,10 +218,11 @@ def test_a_terminal_gets_count_rate_and_time_left():
     screen, terminal = pty.openpty()
     arguments, env = command("a.png", "slow.png", "--cpu"), environment({"TERM": "xterm"})
     with subprocess.Popen(arguments, stderr=terminal, env=env), open("slow.png", "wb") as slow:
-        time.sleep(0.5)
+        os.close(terminal)
+        time.sleep(0.5)  # the line is not shown before 0.3 s
         slow.write(Path("a.png").read_bytes())
-    shown = os.read(screen, 10000)
-    assert b"/2 files, " in shown and b"/s, 0:00:0" in shown and b"2 done" in shown
+    shown = all_shown(screen)
+    assert re.search(rb"\d/2 files, [\d.]+/s, \d+:\d\d:\d\d left.*2 done", shown)
 
 
 @pytest.mark.full

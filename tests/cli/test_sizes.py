@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import select
 import struct
 import subprocess
@@ -14,6 +15,7 @@ import pytest
 from PIL import Image
 from support import (
     ROOT,
+    all_shown,
     command,
     difference,
     disc,
@@ -308,6 +310,6 @@ def test_long_work_shows_progress_on_a_terminal():
         child.stdout.read(1)
         time.sleep(0.5)
         child.stdout.read()
-    shown = os.read(screen, 10000)
-    assert b"] 100%" in shown and b" left" in shown
+    shown = all_shown(screen)
+    assert re.search(rb"\] +\d+%  \d+:\d\d:\d\d left", shown)
     assert shown.endswith(b"\r\x1b[K")
