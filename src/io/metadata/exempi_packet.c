@@ -1,5 +1,7 @@
 #include "io/metadata/exempi_packet.h"
 
+#include "base/loader.h"
+
 #include <assert.h>
 #include <errno.h>
 #include <exempi/xmp.h>
@@ -7,6 +9,18 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+
+/* clang-format off */
+#define EXEMPI_FUNCTIONS(F) \
+    F(xmp_delete_property) F(xmp_free) F(xmp_get_property) \
+    F(xmp_has_property) F(xmp_init) F(xmp_iterator_free) \
+    F(xmp_iterator_new) F(xmp_iterator_next) F(xmp_new) \
+    F(xmp_register_namespace) F(xmp_serialize) F(xmp_set_property) \
+    F(xmp_string_cstr) F(xmp_string_free) F(xmp_string_len) \
+    F(xmp_string_new) F(xmp_terminate)
+/* clang-format on */
+DECLARE_LIBRARY(exempi, EXEMPI_FUNCTIONS);
+DEFINE_LIBRARY(exempi, EXEMPI_FUNCTIONS, EXEMPI_FILES)
 
 struct xmp_packet {
     XmpPtr tree;
@@ -38,13 +52,13 @@ xmp_path path_item(xmp_path parent, int index)
 
 bool packet_has(xmp_packet *self, xmp_path path)
 {
-    return xmp_has_property(self->tree, path.space, path.steps);
+    return exempi.xmp_has_property(self->tree, path.space, path.steps);
 }
 
 const char *packet_text(xmp_packet *self, xmp_path path)
 {
-    bool found = xmp_get_property(self->tree, path.space, path.steps, self->text, NULL);
-    return found ? xmp_string_cstr(self->text) : "";
+    bool found = exempi.xmp_get_property(self->tree, path.space, path.steps, self->text, NULL);
+    return found ? exempi.xmp_string_cstr(self->text) : "";
 }
 
 double packet_number(xmp_packet *self, xmp_path path)
@@ -63,7 +77,7 @@ void packet_set_text(xmp_packet *self, xmp_path path, const char *text)
     if (!*old || strcmp(old, text) == 0)
         return;
     self->changed = true;
-    self->failed |= !xmp_set_property(self->tree, path.space, path.steps, text, 0);
+    self->failed |= !exempi.xmp_set_property(self->tree, path.space, path.steps, text, 0);
 }
 
 void packet_set_number(xmp_packet *self, xmp_path path, double number)
@@ -84,52 +98,53 @@ void packet_remove(xmp_packet *self, xmp_path path)
     if (!packet_has(self, path))
         return;
     self->changed = true;
-    self->failed |= !xmp_delete_property(self->tree, path.space, path.steps);
+    self->failed |= !exempi.xmp_delete_property(self->tree, path.space, path.steps);
 }
 
 /* The iterator keeps names of its own, so what it has passed may be removed. */
 void packet_remove_all(xmp_packet *self, xmp_space space, const char *start)
 {
     const char *address = xmp_names[space].address;
-    XmpIteratorPtr each = xmp_iterator_new(self->tree, address, "", XMP_ITER_JUSTCHILDREN);
+    XmpIteratorPtr each = exempi.xmp_iterator_new(self->tree, address, "", XMP_ITER_JUSTCHILDREN);
     self->failed |= !each;
-    while (each && xmp_iterator_next(each, NULL, self->text, NULL, NULL)) {
-        const char *name = xmp_string_cstr(self->text), *colon = strchr(name, ':');
+    while (each && exempi.xmp_iterator_next(each, NULL, self->text, NULL, NULL)) {
+        const char *name = exempi.xmp_string_cstr(self->text), *colon = strchr(name, ':');
         if (colon && strncmp(colon + 1, start, strlen(start)) == 0) {
             self->changed = true;
-            self->failed |= !xmp_delete_property(self->tree, address, name);
+            self->failed |= !exempi.xmp_delete_property(self->tree, address, name);
         }
     }
     if (each)
-        xmp_iterator_free(each);
+        exempi.xmp_iterator_free(each);
 }
 
 static bool store(xmp_packet *self, buffer *xmp, srcnn_error *error)
 {
     enum { LEAST_PADDING = 1 }; /* 0 asks for 2 kB */
     self->failed |=
-        !xmp_serialize(self->tree, self->text, XMP_SERIAL_USECOMPACTFORMAT, LEAST_PADDING);
+        !exempi.xmp_serialize(self->tree, self->text, XMP_SERIAL_USECOMPACTFORMAT, LEAST_PADDING);
     xmp->size = 0;
-    return buffer_append(xmp, xmp_string_cstr(self->text), xmp_string_len(self->text), error);
+    return buffer_append(xmp, exempi.xmp_string_cstr(self->text), exempi.xmp_string_len(self->text),
+                         error);
 }
 
 static bool parse_and_edit(buffer *xmp, void (*edit)(xmp_packet *, void *), void *context,
                            const char **flaw, srcnn_error *error)
 {
     for (int i = 0; i < XMP_SPACE_COUNT; i++)
-        xmp_register_namespace(xmp_names[i].address, xmp_names[i].prefix, NULL);
-    xmp_packet self = {.tree = xmp_new((const char *)xmp->data, xmp->size)};
+        exempi.xmp_register_namespace(xmp_names[i].address, xmp_names[i].prefix, NULL);
+    xmp_packet self = {.tree = exempi.xmp_new((const char *)xmp->data, xmp->size)};
     if (!self.tree) {
         *flaw = "it is damaged";
         return true;
     }
-    self.text = xmp_string_new();
+    self.text = exempi.xmp_string_new();
     edit(&self, context);
     bool stored = !self.changed || store(&self, xmp, error);
     if (self.failed)
         *flaw = "Exempi cannot edit it";
-    xmp_string_free(self.text);
-    xmp_free(self.tree);
+    exempi.xmp_string_free(self.text);
+    exempi.xmp_free(self.tree);
     return stored;
 }
 
@@ -143,12 +158,14 @@ bool packet_edit(buffer *xmp, void (*edit)(xmp_packet *packet, void *context), v
         return false;
     if (*flaw)
         return true;
+    if (!load_exempi(error))
+        return fail_about("XMP", error);
     pthread_mutex_lock(&lock);
     errno = 0; /* the only sign that memory ran out: Exempi would just not find a property */
-    bool done = xmp_init() || FAIL(error, SRCNN_ERROR_SYSTEM, "Exempi cannot start");
+    bool done = exempi.xmp_init() || FAIL(error, SRCNN_ERROR_SYSTEM, "Exempi cannot start");
     if (done) {
         done = parse_and_edit(xmp, edit, context, flaw, error);
-        xmp_terminate();
+        exempi.xmp_terminate();
     }
     bool starved = errno == ENOMEM;
     pthread_mutex_unlock(&lock);
