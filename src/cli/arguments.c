@@ -109,6 +109,13 @@ static bool check_together(const settings *given, srcnn_error *error)
 {
     if (given->command == UPSCALE && given->scale && (given->width || given->height))
         return FAIL_USAGE(error, "give either --scale, or --width and --height");
+    if (given->command != EVAL && given->scale_count > 1)
+        return FAIL_USAGE(
+            error, "--scale takes a number from 1 to 16, such as 1.5; only eval takes several");
+    if (given->sources && given->jpeg)
+        return FAIL_USAGE(error, "give either --sources or --jpeg");
+    if (given->sources && strstr(given->sources, "{}") && !given->scale)
+        return FAIL_USAGE(error, "{} in --sources needs --scale");
     if (given->cover && !(given->width && given->height))
         return FAIL_USAGE(error, "--cover needs both --width and --height");
     if (given->scale_dpi && is_printed(given))

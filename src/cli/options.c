@@ -50,6 +50,22 @@ static bool set_integer(const option *self, const char *value, settings *to, src
     return true;
 }
 
+/* Numbers between commas. */
+static bool set_scales(const option *self, const char *value, settings *to, srcnn_error *error)
+{
+    to->scale_count = 0;
+    for (char *end = NULL; to->scale_count < MAX_SCALES;) {
+        to->scale = strtod(end ? end + 1 : value, &end);
+        to->scales[to->scale_count++] = to->scale;
+        if (!(to->scale >= self->least && to->scale <= self->most) || (*end && *end != ','))
+            break;
+        if (!*end)
+            return true;
+    }
+    return FAIL_USAGE(error, "--%s takes a number from %g to %g, not \"%s\"", self->name,
+                      self->least, self->most, value);
+}
+
 /* A count of pixels, or else a length on paper. */
 static bool set_side(const option *self, const char *value, int *pixels, double *inches,
                      srcnn_error *error)
@@ -191,7 +207,7 @@ enum { ENGINES = U | E | B, ALL = ENGINES | C };
 const option options[] = {
     HEADING("Size and model"),
     {"scale", 's', "F", ENGINES, "enlarge F times, 1 to 16 (default: 2, or a model file's own)",
-     NUMBER(scale, 1, SRCNN_MAX_SCALE)},
+     .set = set_scales, .least = 1, .most = SRCNN_MAX_SCALE},
     {"width", 0, "N", U | B, "the result's width, in pixels or printed: 30cm, 210mm, 8in",
      .set = set_width, .least = 1, .most = SRCNN_MAX_SIDE},
     {"height", 0, "N", U | B, "the result's height; with --width, fit inside both",
@@ -203,7 +219,7 @@ const option options[] = {
      .set = set_dpi, .least = 1, .most = UINT16_MAX, .choices = "scale"},
     {"model", 'm', "NAME|FILE", ENGINES, "srcnn (default), fast, best, bicubic, nearest, or a model file",
      .set = add_model, .choices = "srcnn fast best bicubic nearest"},
-    {"denoise", 0, "WHEN", U | E, "auto (default), on or off: use the model's variant for JPEG",
+    {"denoise", 0, "WHEN", U | E, "auto (default), on or off: use the variant for worn pictures",
      .set = set_denoise, .choices = "auto on off"},
     {"list-models", 0, NULL, ENGINES, "list the built-in models", FLAG(list_models)},
     {"wrap", 0, NULL, U, "treat the picture as a repeating texture", FLAG(wrap)},
@@ -238,6 +254,8 @@ const option options[] = {
     {"tolerance", 0, "N", C, "fail if a sample differs by more than N levels of 255",
      NUMBER(tolerance, 0, 255)},
     {"jpeg", 0, "Q", E, "compress each reduced picture as JPEG of quality Q", INTEGER(jpeg, 1, 100)},
+    {"sources", 0, "PATH", E, "take the small pictures from here; {} stands for the scale",
+     TEXT(sources)},
     {"report", 0, "FILE", C | E, "write an HTML page with the pictures and the table", TEXT(report)},
 
     HEADING("Hardware"),

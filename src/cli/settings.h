@@ -8,7 +8,7 @@
 
 enum { EXIT_USAGE = 2 };
 
-enum { MAX_MODELS = 16 };
+enum { MAX_MODELS = 16, MAX_SCALES = SRCNN_MAX_SCALE };
 
 enum { DEFAULT_PRINT_DPI = 300 };
 
@@ -38,14 +38,16 @@ typedef struct settings {
     const char *models[MAX_MODELS]; /* upscaling takes the last */
     int model_count;
     denoising denoise;
-    double scale;      /* 0: the model's */
+    double scale;              /* 0: the model's */
+    double scales[MAX_SCALES]; /* eval takes several; `scale` is the last */
+    int scale_count;
     int width, height; /* 0: not given */
     print_size printed;
     bool enlarge_only, cover;
     double dpi; /* 0: not given */
     bool scale_dpi;
 
-    const char *diff, *report;
+    const char *diff, *report, *sources;
     double tolerance;
     int jpeg; /* a quality; 0: not given */
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import SAMPLE, json_lines, photo, save, srcnn
+from support import SAMPLE, json_lines, photo, psnr, save, srcnn, upscale
 
 
 def evaluate(*arguments, **options):
@@ -69,13 +69,84 @@ def test_the_table():
     save("a\x1b[31m.png", photo())
     rows = srcnn("eval", ".", "--cpu", "-m", "fast", "-m", "srcnn").stdout.decode().splitlines()
     means = evaluate(".", "-m", "fast", "-m", "srcnn")[0]
-    cells = [f"{line['psnr']:.2f} {line['ssim']:.4f}" for line in means.values()]
+    cells = ["{psnr:.2f} {ssim:.4f} {rgb_psnr:.2f}".format(**line) for line in means.values()]
     assert rows[0].split()[:3] == ["bicubic", "fast", "srcnn"]
     assert " ".join(rows[1].split()) == " ".join([*cells, "a\\x1b[31m.png"])
     assert " ".join(rows[2].split()) == " ".join([*cells, "mean"])
     assert rows[3].endswith("Mpx/s on cpu")
 
 
-@pytest.mark.parametrize("scale", [1, 2.5])
+@pytest.mark.parametrize("scale", [1, 2.5, "2,2.5,3"])
 def test_the_scale_is_whole(scale):
     assert "whole --scale" in srcnn("eval", SAMPLE, "-s", scale, status=2).stderr
+
+
+@pytest.mark.parametrize("scales", ["2,", ",2", "2,,3", "2,17", "2;3", ",".join("2" * 17)])
+def test_a_bad_list_of_scales(scales):
+    assert "from 1 to 16" in srcnn("eval", SAMPLE, "-s", scales, status=2).stderr
+
+
+def test_only_eval_takes_several_scales():
+    assert "1.5" in srcnn(SAMPLE, "-o", "a.png", "-s", "1,5", status=2).stderr
+
+
+def figures(*arguments):
+    lines = json_lines(srcnn("eval", *arguments, "--cpu", "--json"))
+    return [{k: v for k, v in line.items() if "second" not in k} for line in lines]
+
+
+def test_several_scales_give_what_each_gives_alone():
+    save("a.png", photo())
+    save("b.png", photo(30, 30))
+    assert figures(".", "-s", "3,2") == figures(".", "-s", 3) + figures(".", "-s", 4, "-s", 2)
+
+
+def make_pair(name, scale, mode="RGB", source_mode="RGB"):
+    """An original whose sides are no multiples of the scale, and an aliased source."""
+    for folder in ("originals", f"x{scale}"):
+        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+    save(f"originals/{name}.png", photo(37, 25, mode))
+    return save(f"x{scale}/{name}.jpg", photo(36, 24, source_mode)[1::scale, 1::scale])
+
+
+@pytest.mark.parametrize("modes", [("RGB", "RGB"), ("L", "RGB"), ("RGB", "L"), ("L", "L")])
+def test_ready_made_sources_set_the_scale_and_are_scored_in_rgb(modes):
+    make_pair("other", 3)
+    source = make_pair("deep/a", 3, *modes)
+    line = evaluate("originals", "-r", "--sources", "x3")[1][1]
+    truth, result = photo(37, 25, modes[0])[:24, :36], upscale(source, "-s", 3)
+    inner = np.broadcast_arrays(*(np.atleast_3d(each)[3:-3, 3:-3] for each in (truth, result)))
+    assert (line["input"], line["scale"]) == ("originals/deep/a.png", 3)
+    assert line["rgb_psnr"] == pytest.approx(psnr(*inner))
+
+
+def test_sources_for_each_scale():
+    make_pair("a", 2), make_pair("a", 4)
+    each = figures("originals", "--sources", "x2") + figures("originals", "--sources", "x4")
+    assert figures("originals", "--sources", "x{}", "-s", "2,4") == each
+    assert "needs --scale" in srcnn("eval", "originals", "--sources", "x{}", status=2).stderr
+
+
+def test_one_original_takes_one_source_of_any_name():
+    make_pair("a", 2).rename("small.jpg")
+    assert evaluate("originals/a.png", "--sources", "small.jpg")[0]["srcnn"]["pictures"] == 1
+
+
+def test_a_source_that_is_missing_doubtful_or_of_another_size_fails_alone():
+    make_pair("a", 2).unlink()
+    save(make_pair("b", 2).with_suffix(".png"), photo(18, 12))
+    make_pair("c", 2)
+    save(make_pair("d", 2), photo(18, 11))
+    each = evaluate("originals", "--sources", "x2", "-m", "bicubic", status=1)[1]
+    assert [line["error"] for line in each] == [
+        "originals/a.png: no source has its name",
+        "originals/b.png: both x2/b.jpg and x2/b.png could be its source",
+        None,
+        "originals/d.png: its source is 18x11, where x2 needs 18x12",
+    ]
+
+
+def test_the_report_never_replaces_a_source():
+    source = make_pair("a", 2)
+    done = srcnn("eval", "originals", "--sources", "x2", "--report", source, "--cpu", status=1)
+    assert "is an input" in done.stderr

@@ -1,12 +1,35 @@
 #include "cli/assess/assessment.h"
 
+#include "base/numbers.h"
 #include "base/text.h"
+#include "cli/assess/pairing.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/json.h"
 #include "io/picture_file.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+static bool list_sources(assessment *self, int round, srcnn_error *error)
+{
+    const settings *given = self->given;
+    const char *pattern = given->sources, *mark = strstr(pattern, "{}");
+    char *path = mark ? text_format(error, "%.*s%g%s", (int)(mark - pattern), pattern,
+                                    given->scales[round], mark + 2)
+                      : text_format(error, "%s", pattern);
+    bool added = path && listing_add(&self->sources, round, path, given->recursive, NULL, error);
+    free(path);
+    return added;
+}
+
+static bool protect(assessment *self, const listing *files, srcnn_error *error)
+{
+    for (size_t i = 0; i < files->count; i++)
+        if (!file_set_add(&self->protected, files->files[i].path, error))
+            return false;
+    return true;
+}
 
 static bool list_inputs(assessment *self, srcnn_error *error)
 {
@@ -14,9 +37,13 @@ static bool list_inputs(assessment *self, srcnn_error *error)
     for (int i = 0; i < given->input_count; i++)
         if (!listing_add(&self->inputs, i, given->inputs[i], given->recursive, given->diff, error))
             return false;
-    for (size_t i = 0; i < self->inputs.count; i++)
-        if (!file_set_add(&self->protected, self->inputs.files[i].path, error))
+    for (int round = 0; given->sources && round < max_int(1, given->scale_count); round++)
+        if (!list_sources(self, round, error))
             return false;
+    if (given->sources)
+        sort_by_stem(&self->sources);
+    if (!protect(self, &self->inputs, error) || !protect(self, &self->sources, error))
+        return false;
     for (int i = 0; i < given->model_count; i++)
         if (!file_set_add(&self->protected, given->models[i], error))
             return false;
@@ -104,5 +131,6 @@ int assessment_end(assessment *self, const srcnn_error *stop)
     pool_destroy(self->threads);
     file_set_free(&self->protected);
     listing_free(&self->inputs);
+    listing_free(&self->sources);
     return stop ? give_up(stop) : self->failures || self->lines_lost ? EXIT_FAILURE : EXIT_SUCCESS;
 }

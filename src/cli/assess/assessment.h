@@ -14,6 +14,7 @@ enum { SCORE_DECIMALS = 12 };
 typedef struct assessment {
     const settings *given;
     listing inputs;
+    listing sources; /* of --sources, sorted; the operand is the place of a scale in the list */
     file_set protected;
     pool *threads;
     page report;

@@ -1,39 +1,16 @@
 /* srcnn eval FOLDER: the models' quality on originals, beside bicubic. */
 #include "base/numbers.h"
-#include "cli/assess/assessment.h"
-#include "cli/assess/scoring.h"
+#include "cli/assess/evaluation.h"
+#include "cli/assess/pairing.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/hardware.h"
 #include "cli/json.h"
-#include "cli/models.h"
 #include "cli/options.h"
-#include "io/files/paths.h"
+#include "io/picture_file.h"
 
 #include <math.h>
 #include <string.h>
-
-enum { LEAST_COLUMN = 14 };
-
-typedef struct attempt {
-    score found;
-    double seconds;
-    bool denoised;
-} attempt;
-
-typedef struct contestant {
-    model_pair models;
-    attempt latest, total;
-} contestant;
-
-typedef struct evaluation {
-    assessment run;
-    srcnn_upscaler *upscaler;
-    int scale, count;
-    contestant contestants[1 + MAX_MODELS];
-    size_t scored;
-    double megapixels;
-} evaluation;
 
 static bool enter(evaluation *self, const char *name, denoising denoise, bool quiet,
                   srcnn_error *error)
@@ -41,23 +18,52 @@ static bool enter(evaluation *self, const char *name, denoising denoise, bool qu
     for (int i = 0; i < self->count; i++)
         if (strcmp(self->contestants[i].models.name, name) == 0)
             return true;
-    model_pair *models = &self->contestants[self->count++].models;
-    if (!model_pair_load(models, name, denoise, quiet, error))
-        return false;
-    self->scale = max_int(self->scale, srcnn_model_scale(models->clean));
-    return true;
+    return model_pair_load(&self->contestants[self->count++].models, name, denoise, quiet, error);
 }
 
 static bool enter_all(evaluation *self, const settings *given, srcnn_error *error)
 {
-    if (given->scale == 1 || given->scale != floor(given->scale))
-        return FAIL_USAGE(error, "eval takes a whole --scale of 2 or more, not %g", given->scale);
+    for (const double *scale = given->scales; scale < given->scales + given->scale_count; scale++)
+        if (*scale == 1 || *scale != floor(*scale))
+            return FAIL_USAGE(error, "eval takes a whole --scale of 2 or more, not %g", *scale);
     bool entered = enter(self, "bicubic", DENOISE_OFF, given->quiet, error);
     for (int i = 0; entered && i < given->model_count; i++)
         entered = enter(self, given->models[i], given->denoise, given->quiet, error);
-    if (given->scale)
-        self->scale = (int)given->scale;
     return entered;
+}
+
+static const listed *source_of(const evaluation *self, const listed *file, srcnn_error *error)
+{
+    const assessment *run = &self->run;
+    if (run->inputs.count == 1 && run->sources.count == 1)
+        return run->sources.files;
+    return find_namesake(&run->sources, self->round, file, error);
+}
+
+/* 0 if it cannot be told. The picture's turn comes again, and with it any message. */
+static int scale_of_source(const evaluation *self, const listed *file)
+{
+    srcnn_error error;
+    losses lost = {0};
+    specimen both = {0};
+    double max_pixels = self->run.given->max_pixels;
+    const listed *source = source_of(self, file, &error);
+    bool loaded = source && picture_load(&both.reduced, source->path, max_pixels, &lost, &error) &&
+                  picture_load(&both.original, file->path, max_pixels, &lost, &error);
+    int scale = loaded ? scale_between(&both.reduced.image, &both.original.image) : 0;
+    specimen_free(&both);
+    return scale;
+}
+
+static int default_scale(const evaluation *self)
+{
+    int scale = 0;
+    for (size_t i = 0; self->run.given->sources && i < self->run.inputs.count; i++)
+        if ((scale = scale_of_source(self, &self->run.inputs.files[i])))
+            return scale;
+    for (int i = 0; i < self->count; i++)
+        scale = max_int(scale, srcnn_model_scale(self->contestants[i].models.clean));
+    return scale;
 }
 
 static bool try_model(evaluation *self, contestant *next, specimen *subject, srcnn_error *error)
@@ -84,54 +90,10 @@ static bool try_all(evaluation *self, specimen *subject, srcnn_error *error)
     return true;
 }
 
-/* ---- The table: a column for each model, and then the picture's name, which may be long ---- */
-
 static bool prints_table(const evaluation *self)
 {
     return !self->run.given->json && !self->run.given->quiet;
 }
-
-static void print_cell(const contestant *column, const char *text)
-{
-    int width = max_int(LEAST_COLUMN, (int)strlen(path_name(column->models.name)));
-    printf("%*s", max_int(0, width - (int)strlen(text)), "");
-    print_text(text);
-    printf("   ");
-}
-
-static void print_heading(const evaluation *self)
-{
-    for (const contestant *next = self->contestants; next < self->contestants + self->count; next++)
-        print_cell(next, path_name(next->models.name));
-    printf("PSNR in dB and SSIM, at x%d\n", self->scale);
-}
-
-static void print_scores(const evaluation *self, const char *name)
-{
-    console_set_status("");
-    for (const contestant *next = self->contestants; next < self->contestants + self->count;
-         next++) {
-        char cell[32];
-        snprintf(cell, sizeof cell, "%.2f  %.4f", next->latest.found.psnr, next->latest.found.ssim);
-        print_cell(next, cell);
-    }
-    print_text(name);
-    putchar('\n');
-    fflush(stdout);
-}
-
-static void print_speeds(const evaluation *self)
-{
-    for (const contestant *next = self->contestants; next < self->contestants + self->count;
-         next++) {
-        char cell[32];
-        snprintf(cell, sizeof cell, "%.1f", self->megapixels / next->total.seconds);
-        print_cell(next, cell);
-    }
-    printf("Mpx/s on %s\n", srcnn_backend_name(srcnn_get_info(self->upscaler)->backend));
-}
-
-/* ---- Results ---- */
 
 static bool add_figures(cJSON *line, const evaluation *self, const contestant *entry,
                         double megapixels)
@@ -144,6 +106,7 @@ static bool add_figures(cJSON *line, const evaluation *self, const contestant *e
            json_add_number(line, "scale", self->scale, 0) &&
            json_add_number(line, "psnr", result->found.psnr, SCORE_DECIMALS) &&
            json_add_number(line, "ssim", result->found.ssim, SCORE_DECIMALS) &&
+           json_add_number(line, "rgb_psnr", result->found.rgb_psnr, SCORE_DECIMALS) &&
            json_add_number(line, "seconds", result->seconds, 6) &&
            json_add_number(line, "mpx_per_second", megapixels / result->seconds, 2);
 }
@@ -155,6 +118,7 @@ static void record(evaluation *self, const listed *file, double megapixels)
     for (contestant *next = self->contestants; next < self->contestants + self->count; next++) {
         next->total.found.psnr += next->latest.found.psnr;
         next->total.found.ssim += next->latest.found.ssim;
+        next->total.found.rgb_psnr += next->latest.found.rgb_psnr;
         next->total.seconds += next->latest.seconds;
         next->total.denoised |= next->latest.denoised;
         cJSON *line = assessment_line(&self->run, file->path, NULL);
@@ -170,6 +134,7 @@ static void record_means(evaluation *self)
         next->latest = next->total;
         next->latest.found.psnr /= (double)self->scored;
         next->latest.found.ssim /= (double)self->scored;
+        next->latest.found.rgb_psnr /= (double)self->scored;
         cJSON *line = cJSON_CreateObject();
         assessment_publish(&self->run, line,
                            json_add_number(line, "pictures", (double)self->scored, 0) &&
@@ -181,11 +146,22 @@ static void record_means(evaluation *self)
     }
 }
 
+static bool load(const evaluation *self, specimen *subject, const listed *file, srcnn_error *error)
+{
+    if (!assessment_load(&self->run, &subject->original, file->path, error))
+        return false;
+    if (!self->run.given->sources)
+        return true;
+    const listed *source = source_of(self, file, error);
+    return source ? assessment_load(&self->run, &subject->reduced, source->path, error)
+                  : fail_about(file->path, error);
+}
+
 static void evaluate(evaluation *self, const listed *file)
 {
     specimen subject = {0};
     srcnn_error error;
-    if (assessment_load(&self->run, &subject.original, file->path, &error) &&
+    if (load(self, &subject, file, &error) &&
         (try_all(self, &subject, &error) || fail_about(file->path, &error)))
         record(self, file, 1e-6 * subject.truth.width * subject.truth.height);
     else
@@ -193,20 +169,33 @@ static void evaluate(evaluation *self, const listed *file)
     specimen_free(&subject);
 }
 
-static void evaluate_all(evaluation *self)
+static void run_round(evaluation *self)
 {
-    const listing *inputs = &self->run.inputs;
-    progress_start(&self->run.bar, inputs->count, !self->run.given->quiet);
+    self->scored = 0;
+    self->megapixels = 0;
+    for (int i = 0; i < self->count; i++)
+        self->contestants[i].total = (attempt){0};
     if (prints_table(self))
         print_heading(self);
-    for (size_t i = 0; i < inputs->count; i++) {
-        self->run.report.item = i;
-        evaluate(self, &inputs->files[i]);
+    for (size_t i = 0; i < self->run.inputs.count; i++) {
+        evaluate(self, &self->run.inputs.files[i]);
+        self->run.report.item++;
         progress_advance(&self->run.bar, 1);
     }
-    self->run.report.item = inputs->count;
     if (self->scored > 0)
         record_means(self);
+    self->run.report.item++;
+}
+
+static void evaluate_all(evaluation *self)
+{
+    const settings *given = self->run.given;
+    int rounds = max_int(1, given->scale_count);
+    progress_start(&self->run.bar, rounds * self->run.inputs.count, !given->quiet);
+    for (self->round = 0; self->round < rounds; self->round++) {
+        self->scale = given->scale ? (int)given->scales[self->round] : default_scale(self);
+        run_round(self);
+    }
 }
 
 int eval_command(settings *given)

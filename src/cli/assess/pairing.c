@@ -43,9 +43,39 @@ static bool pair_group(const listed *group, const listed *end, buffer *pairs, sr
     return true;
 }
 
+void sort_by_stem(listing *files)
+{
+    qsort(files->files, files->count, sizeof *files->files, by_stem_name_and_operand);
+}
+
+static int by_stem_alone(const void *left, const void *right)
+{
+    return by_stem(left, right);
+}
+
+const listed *find_namesake(const listing *among, int operand, const listed *file,
+                            srcnn_error *error)
+{
+    const listed *first = among->files, *end = first + among->count, *found = NULL;
+    const listed *next = bsearch(file, first, among->count, sizeof *first, by_stem_alone);
+    while (next && next > first && by_stem(next - 1, file) == 0)
+        next--;
+    for (; next && next < end && by_stem(next, file) == 0; next++) {
+        if (next->operand == operand && found) {
+            FAIL_DATA(error, "both %s and %s could be its source", found->path, next->path);
+            return NULL;
+        }
+        if (next->operand == operand)
+            found = next;
+    }
+    if (!found)
+        FAIL_DATA(error, "no source has its name");
+    return found;
+}
+
 bool find_pairs(listing *both, buffer *pairs, srcnn_error *error)
 {
-    qsort(both->files, both->count, sizeof *both->files, by_stem_name_and_operand);
+    sort_by_stem(both);
     const listed *last = both->files + both->count;
     for (const listed *group = both->files, *end = group; group < last; group = end) {
         while (end < last && by_stem(group, end) == 0)
