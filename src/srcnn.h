@@ -233,6 +233,80 @@ bool srcnn_read(srcnn_stream *stream, const srcnn_image *band, srcnn_error *erro
 
 void srcnn_end(srcnn_stream *stream);
 
+/* ---- Video ---- */
+
+/* How many luma samples, across and down, share one chroma sample. */
+typedef enum srcnn_chroma {
+    SRCNN_CHROMA_420, /* 2 by 2 */
+    SRCNN_CHROMA_422, /* 2 by 1 */
+    SRCNN_CHROMA_444, /* 1 by 1 */
+    SRCNN_CHROMA_411, /* 4 by 1 */
+    SRCNN_CHROMA_NONE,
+} srcnn_chroma;
+
+/* Where a chroma sample lies among those luma samples. */
+typedef enum srcnn_siting {
+    SRCNN_SITING_LEFT, /* as in MPEG-2, H.264 and H.265 */
+    SRCNN_SITING_CENTRE,
+    SRCNN_SITING_TOP_LEFT,
+    SRCNN_SITING_TOP,
+    SRCNN_SITING_BOTTOM_LEFT,
+    SRCNN_SITING_BOTTOM,
+} srcnn_siting;
+
+/* The weights of red, green and blue in luma. */
+typedef enum srcnn_matrix {
+    SRCNN_MATRIX_BT709,
+    SRCNN_MATRIX_BT601,
+    SRCNN_MATRIX_BT2020,
+} srcnn_matrix;
+
+typedef struct srcnn_plane {
+    void *samples;
+    size_t stride; /* bytes from one row to the next */
+} srcnn_plane;
+
+/* A view of Y, Cb and Cr, top row first. A chroma plane's sides are rounded up. */
+typedef struct srcnn_frame {
+    size_t size;
+    srcnn_plane planes[3];
+    int width, height; /* of luma */
+    int bits;          /* 8 (the default) to 16. More than 8 lie in the low bits of a uint16_t */
+    bool full_range;   /* or else black is 16 and white 235, in 8 bits */
+    srcnn_chroma chroma;
+    srcnn_siting siting;
+    srcnn_matrix matrix;
+} srcnn_frame;
+
+/* Enlarges frames of one format to one size. Results keep that format, and stay within its nominal
+ * range unless their source has left it. The upscaler must outlive the video. */
+typedef struct srcnn_video srcnn_video;
+
+typedef struct srcnn_video_request {
+    size_t size;
+    const srcnn_model *model;  /* which is copied */
+    const srcnn_frame *format; /* of the sources; its planes are not looked at */
+    int width, height;         /* of the results */
+    bool wrap;                 /* as in srcnn_request */
+    int max_scale;
+
+    /* If this is set, the video leaves the upscaler alone, and calls this to have all of `result`
+     * filled. Several threads may then enlarge frames at once, and hand that part to the thread
+     * that the upscaler serves. */
+    bool (*delegate)(void *user, const srcnn_request *request, const srcnn_image *result,
+                     srcnn_error *error);
+    void *user;
+} srcnn_video_request;
+
+srcnn_video *srcnn_video_begin(srcnn_upscaler *upscaler, const srcnn_video_request *request,
+                               srcnn_error *error);
+
+/* Fills the planes of `result`, which has the source's format and the request's size. */
+bool srcnn_video_upscale(srcnn_video *video, const srcnn_frame *source, const srcnn_frame *result,
+                         srcnn_error *error);
+
+void srcnn_video_end(srcnn_video *video);
+
 #if defined __GNUC__ && !defined _WIN32
 #pragma GCC visibility pop
 #endif

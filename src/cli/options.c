@@ -233,6 +233,7 @@ const option options[] = {
      .set = set_format, .choices = "jpg png webp tif bmp tga pnm pam y4m"},
     {"quality", 'q', "N", U, "1 to 100, for JPEG and WebP (default: 95); WebP at 100 is lossless",
      INTEGER(quality, 1, 100)},
+    {"first-frame", 0, NULL, U, "take only the first frame or page", FLAG(first_frame)},
     {"strip", 0, NULL, U, "convert to sRGB, and drop all metadata", FLAG(strip)},
     {"background", 0, "COLOUR", U, "what alpha is flattened onto, if it must be (default: white)",
      .set = set_background, .choices = "white black grey red green blue yellow cyan magenta"},

@@ -32,7 +32,7 @@ typedef struct settings {
     const char *format; /* an extension */
     int quality;        /* 0: not given */
     float background[3];
-    bool strip, strict, wrap, alpha_is_data;
+    bool strip, strict, wrap, alpha_is_data, first_frame;
     double max_pixels;
 
     const char *models[MAX_MODELS]; /* upscaling takes the last */

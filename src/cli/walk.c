@@ -24,7 +24,7 @@ static bool is_picture(const char *path)
     const codec *format = *name == '.' ? NULL : codec_by_extension(extension);
     if (!format && (format = input_peek_format(path)) == &tga_codec)
         return is_among_words(extension, tga_codec.extensions); /* too much else looks like one */
-    return format && !format->is_video;
+    return format && codec_holds(format, STILL);
 }
 
 static bool is_avoided(const walk *self, file_status folder)

@@ -39,6 +39,13 @@ int picture_stem_length(const char *path)
     return codec_by_extension(extension) ? (int)(extension - 1 - path) : (int)strlen(path);
 }
 
+bool codec_holds(const codec *self, sequence_kind kind)
+{
+    static const unsigned needs[] = {
+        [ANIMATION] = CARRIES_ANIMATION, [PAGES] = CARRIES_PAGES, [VIDEO] = CARRIES_VIDEO};
+    return kind == STILL ? !(self->carries & CARRIES_VIDEO) : self->carries & needs[kind];
+}
+
 static bool fail_missing(const codec *self, const char *verb, const char *remedy,
                          srcnn_error *error)
 {
@@ -50,13 +57,12 @@ static bool fail_missing(const codec *self, const char *verb, const char *remedy
 
 bool codec_check_readable(const codec *self, srcnn_error *error)
 {
-    return self->read || self->is_video ||
-           fail_missing(self, "read", "convert it to PNG first", error);
+    return self->read || fail_missing(self, "read", "convert it to PNG first", error);
 }
 
 bool codec_check_writable(const codec *self, srcnn_error *error)
 {
-    return self->write || self->is_video || fail_missing(self, "write", "use PNG", error);
+    return self->write || fail_missing(self, "write", "use PNG", error);
 }
 
 size_t codec_writing_bytes(const codec *self, const srcnn_image *shape, int quality)

@@ -1,4 +1,4 @@
-/* The table of file formats. */
+/* The table of file formats. Each is a sequence of frames, and a still is one frame. */
 #pragma once
 
 #include "io/decoding.h"
@@ -15,6 +15,9 @@ enum {
     CARRIES_DPI = 1 << 7,
     CARRIES_EXTRAS = 1 << 8,
     CARRIES_32_BITS = 1 << 9, /* floats, with their `level_coding` */
+    CARRIES_ANIMATION = 1 << 10,
+    CARRIES_PAGES = 1 << 11,
+    CARRIES_VIDEO = 1 << 12, /* and nothing else: its frames are planes */
     CARRIES_METADATA = CARRIES_PROFILE | CARRIES_EXIF | CARRIES_XMP | CARRIES_DPI,
 };
 
@@ -22,9 +25,17 @@ struct codec {
     const char *name;
     const char *extensions; /* lower case, separated by spaces, the usual one first */
     bool (*recognise)(const uint8_t head[HEAD_SIZE]);
-    bool (*read)(decoding *job, srcnn_error *error);  /* NULL if it cannot be read */
-    bool (*write)(encoding *job, srcnn_error *error); /* NULL if it cannot be written */
-    bool is_video;                                    /* it has neither of those: see y4m.h */
+
+    /* `read` and `write` each do the next frame, and are NULL if that cannot be done. A format of
+     * one frame needs nothing else. The others keep what lasts from frame to frame in the job's
+     * `state`, and are closed whatever happens, even if opening failed. */
+    bool (*open_reading)(decoding *job, srcnn_error *error);
+    bool (*read)(decoding *job, srcnn_error *error);
+    void (*close_reading)(decoding *job);
+    bool (*open_writing)(encoding *job, srcnn_error *error);
+    bool (*write)(encoding *job, srcnn_error *error);
+    bool (*finish_writing)(encoding *job, srcnn_error *error); /* after the last frame */
+    void (*close_writing)(encoding *job);
 
     /* What `write` can store. */
     int max_side;
@@ -51,6 +62,8 @@ const codec *codec_by_extension(const char *extension);
 
 /* The length of a path without its extension, if that is a format's. */
 int picture_stem_length(const char *path);
+
+bool codec_holds(const codec *self, sequence_kind kind);
 
 /* Each fails, with the remedy, if this build cannot do it. */
 bool codec_check_readable(const codec *self, srcnn_error *error);

@@ -31,6 +31,36 @@ bool decoding_check_size(decoding *job, int64_t width, int64_t height, srcnn_err
     return job->size_passed && !job->only_size;
 }
 
+bool decoding_announce(decoding *job, const sequence *found, srcnn_error *error)
+{
+    const char *noun = found->kind == PAGES ? "pages" : "frames";
+    if (found->count < 2)
+        return true;
+    if (job->first_only || !job->destination || !codec_holds(job->destination, found->kind)) {
+        note_first_only(job, noun);
+        return true;
+    }
+    if (found->count > MAX_FRAMES)
+        return FAIL(error, SRCNN_ERROR_LIMIT,
+                    "it has over %d %s, which is the limit; --first-frame takes only the first",
+                    MAX_FRAMES, noun);
+    double most = job->max_pixels * MAX_PIXELS_MULTIPLE;
+    if (found->pixels > most)
+        return FAIL(error, SRCNN_ERROR_LIMIT,
+                    "its %ld %s together are over the limit of %g Mpx; raise it with --max-pixels",
+                    found->count, noun, most / 1e6);
+    job->frames = *found;
+    return true;
+}
+
+bool decoding_announce_video(decoding *job, const video_format *found, srcnn_error *error)
+{
+    srcnn_image size = {.width = found->shape.width, .height = found->shape.height};
+    job->frames = (sequence){.kind = VIDEO, .count = job->first_only ? 1 : 0, .video = *found};
+    return decoding_check_size(job, size.width, size.height, error) &&
+           (!job->admit || job->admit(job->context, &size, job->scratch_bytes, error));
+}
+
 bool decoding_declare(decoding *job, int64_t width, int64_t height, int channels,
                       srcnn_sample sample, srcnn_error *error)
 {
@@ -65,7 +95,8 @@ bool drop_unused_alpha(const decoding *job, srcnn_error *error)
 
 void note_first_only(const decoding *job, const char *what)
 {
-    note_loss(job->lost, "only the first of several %s was read", what);
+    if (!job->first_only)
+        note_loss(job->lost, "only the first of several %s was read", what);
 }
 
 bool is_padding(const uint8_t *bytes, size_t size)
@@ -90,11 +121,59 @@ void note_trailer(const decoding *job, int64_t start)
                   job->result->format->name);
 }
 
-static bool read_as_stored(decoding *job, const input_file *from, srcnn_error *error)
+bool decoding_open(decoding *job, const input_file *from, srcnn_error *error)
 {
     job->file = from->file;
-    job->result->format = from->format;
-    return from->format->read(job, error);
+    job->format = job->result->format = from->format;
+    job->frames = (sequence){.kind = STILL, .count = 1};
+    return !job->format->open_reading || job->format->open_reading(job, error);
+}
+
+/* Copies all that bears on the pixels. */
+static bool copy_appearance(const metadata *from, metadata *to, srcnn_error *error)
+{
+    to->claims = from->claims;
+    to->orientation = from->orientation;
+    return (from->icc.size == 0 ||
+            buffer_append(&to->icc, from->icc.data, from->icc.size, error)) &&
+           (from->exif.size == 0 ||
+            buffer_append(&to->exif, from->exif.data, from->exif.size, error));
+}
+
+static bool read_as_stored(decoding *job, srcnn_error *error)
+{
+    metadata *meta = &job->result->meta;
+    job->result->format = job->format;
+    if (job->frames_read > 0 && job->frames.kind == ANIMATION)
+        return copy_appearance(&job->of_animation, meta, error) && job->format->read(job, error);
+    return job->format->read(job, error) &&
+           (job->frames.kind != ANIMATION || copy_appearance(meta, &job->of_animation, error));
+}
+
+bool decoding_next(decoding *job, srcnn_error *error)
+{
+    job->ended |= job->frames_read > 0 && job->frames_read == job->frames.count;
+    if (job->ended || !read_as_stored(job, error))
+        return false;
+    if (job->frames.kind != VIDEO &&
+        !(settle_colour_space(job->result, job->lost, error) && make_upright(job->result, error)))
+        return false;
+    job->frames_read++;
+    return true;
+}
+
+void decoding_close(decoding *job)
+{
+    if (job->format && job->format->close_reading)
+        job->format->close_reading(job);
+    metadata_free(&job->of_animation);
+}
+
+bool decode(decoding *job, const input_file *from, srcnn_error *error)
+{
+    bool decoded = decoding_open(job, from, error) && decoding_next(job, error);
+    decoding_close(job);
+    return decoded;
 }
 
 bool check_header(const input_file *from, double max_pixels, bool *passed, srcnn_error *error)
@@ -103,14 +182,8 @@ bool check_header(const input_file *from, double max_pixels, bool *passed, srcnn
     srcnn_error outcome = {0};
     decoding job = {
         .result = &unused, .lost = &(losses){0}, .max_pixels = max_pixels, .only_size = true};
-    read_as_stored(&job, from, &outcome);
+    (void)decode(&job, from, &outcome);
     picture_free(&unused);
     *passed = job.size_passed;
     return outcome.status != SRCNN_ERROR_LIMIT || fail_with(error, &outcome);
-}
-
-bool decode(decoding *job, const input_file *from, srcnn_error *error)
-{
-    return read_as_stored(job, from, error) && settle_colour_space(job->result, job->lost, error) &&
-           make_upright(job->result, error);
 }

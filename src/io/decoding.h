@@ -1,28 +1,53 @@
-/* Reading a picture: what the caller sets up, and what codecs share. */
+/* Reading a file's frames: what the caller sets up, and what codecs share. */
 #pragma once
 
 #include "io/files/input.h"
 #include "io/losses.h"
+#include "io/sequence.h"
+
+#include <stdatomic.h>
 
 typedef struct decoding {
     FILE *file;
-    picture *result;
+    const codec *format;
+    picture *result; /* the frame being read */
     losses *lost;
+    const codec *destination; /* frames after the first are read only if this holds them */
+    bool first_only;          /* the user wants no others, so they are no loss */
     double max_pixels;
     bool alpha_is_data; /* so that it means something even if it is zero throughout */
 
     /* What a codec needs beside the pixels while it reads. It says so before it declares them. */
     size_t scratch_bytes;
 
-    /* Hears the upright shape before its pixels are allocated, and may refuse it or wait. */
+    /* Hears each frame's upright shape before its pixels are allocated, and may refuse it or wait.
+     * Of a video it hears once, and only the size. */
     bool (*admit)(void *context, const srcnn_image *shape, size_t scratch_bytes,
                   srcnn_error *error);
     void *context;
 
+    sequence frames;       /* as far as they are wanted */
+    long frames_read;      /* and so the number of the one being read, from 0 */
+    bool ended;            /* a video's `read` sets this, and fails, if it finds no more */
+    atomic_bool abandoned; /* set from any thread, to end a read that is waiting for data */
+    void *state;           /* the codec's */
+
+    metadata of_animation;       /* what its later frames take from the first */
     bool only_size, size_passed; /* for check_header() */
 } decoding;
 
-/* Fills `job->result` with an upright picture, which must be freed even if this fails. */
+/* `job->result` is the picture that the first frame will go to. Close the job even if this fails.
+ */
+bool decoding_open(decoding *job, const input_file *from, srcnn_error *error);
+
+/* Fills `job->result` with the next frame, upright. That picture starts as all zeros, or in a video
+ * as an earlier frame, and must be freed even if this fails. Past the last frame it fails with
+ * `ended` set, and no error. */
+bool decoding_next(decoding *job, srcnn_error *error);
+
+void decoding_close(decoding *job);
+
+/* All three, for the first frame of a picture. */
 bool decode(decoding *job, const input_file *from, srcnn_error *error);
 
 /* For an input that may be only the start of a picture: fails if that shows a size past the limits,
@@ -35,7 +60,15 @@ bool check_source_size(int64_t width, int64_t height, double max_pixels, srcnn_e
 /* For a codec that has much to read between the size and decoding_declare(). */
 bool decoding_check_size(decoding *job, int64_t width, int64_t height, srcnn_error *error);
 
-/* A codec declares the shape once, after reading the metadata and before any large allocation. */
+/* A codec that finds several frames says so, before it declares the first. `job->frames` then tells
+ * how many it will be asked for. Fails if those are past the limits. */
+bool decoding_announce(decoding *job, const sequence *found, srcnn_error *error);
+
+/* The same for a video, whose frames then need no declaring. */
+bool decoding_announce_video(decoding *job, const video_format *found, srcnn_error *error);
+
+/* A codec declares each frame's shape, after reading the metadata and before any large allocation.
+ */
 bool decoding_declare(decoding *job, int64_t width, int64_t height, int channels,
                       srcnn_sample sample, srcnn_error *error);
 

@@ -1,6 +1,32 @@
 #include "io/encoding.h"
 
 #include "base/numbers.h"
+#include "io/codec.h"
+
+bool encoding_open(encoding *job, const codec *format, srcnn_error *error)
+{
+    job->format = format;
+    return !format->open_writing || format->open_writing(job, error);
+}
+
+bool encoding_next(encoding *job, srcnn_error *error)
+{
+    if (!job->format->write(job, error))
+        return false;
+    job->frames_written++;
+    return true;
+}
+
+bool encoding_finish(encoding *job, srcnn_error *error)
+{
+    return !job->format->finish_writing || job->format->finish_writing(job, error);
+}
+
+void encoding_close(encoding *job)
+{
+    if (job->format && job->format->close_writing)
+        job->format->close_writing(job);
+}
 
 bool encoding_fetch(encoding *job, srcnn_error *error)
 {

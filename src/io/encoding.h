@@ -1,15 +1,22 @@
-/* Writing a picture: what the caller sets up, and what codecs share. A codec pulls rows as it
+/* Writing a file's frames: what the caller sets up, and what codecs share. A codec pulls rows as it
  * needs them, so the result is whole in memory only where a format demands it. */
 #pragma once
 
 #include "io/files/files.h"
 #include "io/losses.h"
-#include "io/picture.h"
+#include "io/sequence.h"
 
 typedef struct encoding {
     FILE *file;
+    const codec *format;
+    const sequence *frames;
+
+    /* Of the frame in hand, which at opening is the first. At finishing there is none. */
     srcnn_image shape; /* without pixels */
     const metadata *meta;
+    rational delay;
+    const srcnn_frame *planes; /* a video's frame comes whole, and not in bands */
+
     int quality, threads;
     losses *lost; /* noted before the first row is pulled, so that the caller may still refuse */
 
@@ -17,8 +24,16 @@ typedef struct encoding {
     bool (*next_band)(void *context, srcnn_image *band, srcnn_error *error);
     void *context;
 
-    srcnn_image unread; /* the rest of the band in hand */
+    srcnn_image unread;  /* the rest of the band in hand */
+    long frames_written; /* and so the number of the one in hand, from 0 */
+    void *state;         /* the codec's */
 } encoding;
+
+/* Close the job even if this fails. */
+bool encoding_open(encoding *job, const codec *format, srcnn_error *error);
+bool encoding_next(encoding *job, srcnn_error *error);
+bool encoding_finish(encoding *job, srcnn_error *error);
+void encoding_close(encoding *job);
 
 /* Sees to it that `unread` has rows. */
 bool encoding_fetch(encoding *job, srcnn_error *error);

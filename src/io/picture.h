@@ -1,4 +1,4 @@
-/* A decoded file. */
+/* A decoded frame. */
 #pragma once
 
 #include "image/image.h"
@@ -9,10 +9,16 @@ typedef struct codec codec;
 /* CMYK and alpha, which only a decoder ever sees. */
 enum { MAX_PICTURE_CHANNELS = 5 };
 
-/* Starts as all zeros. */
+typedef struct rational {
+    int numerator, denominator;
+} rational;
+
+/* One frame of a file. Starts as all zeros. */
 typedef struct picture {
-    srcnn_image image; /* with no padding between rows */
+    srcnn_image image;  /* with no padding between rows */
+    srcnn_frame planes; /* what a video has instead */
     buffer storage;
+    rational delay; /* the seconds for which an animation shows it */
     const codec *format;
     metadata meta;
     bool lossy;

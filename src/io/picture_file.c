@@ -8,7 +8,7 @@ bool picture_load(picture *self, const char *path, double max_pixels, losses *lo
     input_file from;
     bool loaded =
         input_open(&from, path, error) &&
-        (!from.format->is_video ||
+        (codec_holds(from.format, STILL) ||
          FAIL_DATA(error, "it is a video; ffmpeg can save its frames as pictures")) &&
         input_gather(&from, max_pixels, error) &&
         decode(&(decoding){.result = self, .lost = lost, .max_pixels = max_pixels}, &from, error);
@@ -41,6 +41,7 @@ bool image_write(const srcnn_image *image, const metadata *meta, const codec *fo
     row_supply rows = {.image = image};
     encoding job = {
         .file = to,
+        .frames = &(sequence){.kind = STILL, .count = 1},
         .shape = {.width = image->width, .height = image->height, .channels = image->channels},
         .meta = meta ? meta : &none,
         .quality = quality,
@@ -48,7 +49,10 @@ bool image_write(const srcnn_image *image, const metadata *meta, const codec *fo
         .lost = &(losses){0},
         .next_band = next_row,
         .context = &rows};
-    bool written = codec_check_size(format, &job.shape, error) && format->write(&job, error);
+    bool written = codec_check_size(format, &job.shape, error) &&
+                   encoding_open(&job, format, error) && encoding_next(&job, error) &&
+                   encoding_finish(&job, error);
+    encoding_close(&job);
     buffer_free(&rows.copy);
     return written;
 }

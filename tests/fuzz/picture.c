@@ -26,7 +26,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     memcpy(head, data, size < sizeof head ? size : sizeof head);
     const codec *format = codec_by_content(head);
     const char *wanted = getenv("FUZZ_FORMAT");
-    if (!format || !format->read || (wanted && format != codec_by_extension(wanted)))
+    if (!format || !format->read || !codec_holds(format, STILL) ||
+        (wanted && format != codec_by_extension(wanted)))
         return 0;
 
     input_file from = {.file = file_with(data, size), .format = format};

@@ -38,12 +38,12 @@ bool has_known_extension(const char *path)
 
 static bool is_ever_written(const codec *format)
 {
-    return format->write || format->package || format->is_video;
+    return format->write || format->package;
 }
 
 static const codec *writable_like(const codec *source)
 {
-    return source && (source->write || source->is_video) ? source : &png_codec;
+    return source && source->write ? source : &png_codec;
 }
 
 const codec *output_format(const settings *given, const char *output, const codec *source)

@@ -1,7 +1,6 @@
 #include "cli/upscale/probe.h"
 
 #include "io/codec.h"
-#include "io/codecs/y4m.h"
 
 #include <math.h>
 
@@ -13,7 +12,7 @@ static bool stop_at_shape(void *context, const srcnn_image *shape, size_t scratc
     return FAIL(error, SRCNN_ERROR_LIMIT, "the pixels are not wanted");
 }
 
-static srcnn_image probe_still(const input_file *from, srcnn_error *error)
+srcnn_image probe_size(const char *path)
 {
     srcnn_image shape = {0};
     picture unread = {0};
@@ -22,26 +21,11 @@ static srcnn_image probe_still(const input_file *from, srcnn_error *error)
                     .max_pixels = INFINITY,
                     .admit = stop_at_shape,
                     .context = &shape};
-    (void)decode(&job, from, error);
-    picture_free(&unread);
-    return shape;
-}
-
-static srcnn_image probe_video(const input_file *from, srcnn_error *error)
-{
-    y4m_format format;
-    if (!y4m_read_header(&(y4m_reader){.descriptor = fileno(from->file)}, &format, error))
-        return (srcnn_image){0};
-    return (srcnn_image){.width = format.width, .height = format.height};
-}
-
-srcnn_image probe_size(const char *path)
-{
-    srcnn_image shape = {0};
     srcnn_error ignored;
     input_file from;
     if (input_open(&from, path, &ignored))
-        shape = from.format->is_video ? probe_video(&from, &ignored) : probe_still(&from, &ignored);
+        (void)decode(&job, &from, &ignored);
     input_close(&from);
+    picture_free(&unread);
     return shape;
 }

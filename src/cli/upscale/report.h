@@ -14,10 +14,10 @@ typedef struct outcome {
     srcnn_error error;
     const char *culprit; /* the file that the error is about, if that is not the input */
     losses lost;
-    int width, height; /* of the result, once known */
+    int width, height; /* of the result's first frame, once known */
     bool denoised;
     verification verified;
-    long frames; /* of a video */
+    long frames; /* or pages; 0 for a still */
     double seconds, decoding, encoding;
 } outcome;
 

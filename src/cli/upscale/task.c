@@ -2,6 +2,7 @@
 #include "cli/upscale/task.h"
 
 #include "base/system.h"
+#include "cli/upscale/conversion.h"
 #include "cli/upscale/naming.h"
 #include "cli/upscale/probe.h"
 #include "io/files/os.h"
@@ -27,7 +28,7 @@ static bool blame(outcome *result, const char *culprit)
 
 static bool check_format(const codec *source, const codec *result, srcnn_error *error)
 {
-    if (source->is_video != result->is_video)
+    if (codec_holds(source, VIDEO) != codec_holds(result, VIDEO))
         return FAIL_DATA(error,
                          "%s cannot be written as %s; ffmpeg converts between videos and pictures",
                          source->name, result->name);
@@ -55,10 +56,9 @@ static bool convert(task *self, const job *files, input_file *from, output_file 
         !input_gather(from, self->run->given->max_pixels, error))
         return false;
     if (!open_destination(self->run, files->output, to, error) ||
-        (self->run->given->verify && !format->is_video && !output_hold_back(to, error)))
+        (self->run->given->verify && codec_holds(format, STILL) && !output_hold_back(to, error)))
         return blame(result, files->output);
-    if (format->is_video ? !upscale_video(self, from, to->file)
-                         : !upscale_still(self, from, format, to->file))
+    if (!convert_frames(self, from, format, to->file))
         return ferror(to->file) && blame(result, files->output);
     return output_commit(to, error) || blame(result, files->output);
 }
@@ -99,8 +99,9 @@ void task_advance(task *self, double share)
     progress_advance(&self->run->news->bar, share);
 }
 
-const srcnn_model *task_choose_model(task *self, int jpeg_quality)
+const srcnn_model *task_choose_model(task *self, const picture *source)
 {
+    int jpeg_quality = source->jpeg_quality;
     const model_pair *models = self->run->models;
     if (self->run->given->verbose)
         model_pair_explain(models, self->run->list->jobs[self->index].input, jpeg_quality);

@@ -40,9 +40,5 @@ void task_book(task *self, size_t bytes);
 /* Counts a share of the job as done. */
 void task_advance(task *self, double share);
 
-/* The model for the job's source. */
-const srcnn_model *task_choose_model(task *self, int jpeg_quality);
-
-/* Each reads its kind of input, and writes the enlargement to `to`. */
-bool upscale_still(task *owner, const input_file *from, const codec *format, FILE *to);
-bool upscale_video(task *owner, const input_file *from, FILE *to);
+/* The model for a decoded page, or for all frames by the first. */
+const srcnn_model *task_choose_model(task *self, const picture *source);

@@ -1,6 +1,7 @@
 #include "io/codecs/y4m.h"
 
 #include "base/numbers.h"
+#include "image/frame.h"
 #include "io/codec.h"
 #include "io/files/os.h"
 
@@ -12,27 +13,26 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "deep samples are used as they are stored");
 
+enum { LONGEST_LINE = 1024 };
+
+/* A frame is megabytes, and a pipe's usual 64 KB would cost a context switch apiece. */
+enum { PIPE_BYTES = 1 << 20 };
+
 static bool recognise(const uint8_t head[HEAD_SIZE])
 {
     return memcmp(head, Y4M_MAGIC, Y4M_MAGIC_SIZE) == 0;
 }
 
-const codec y4m_codec = {.name = "Y4M",
-                         .extensions = "y4m",
-                         .recognise = recognise,
-                         .max_side = SRCNN_MAX_SIDE,
-                         .is_video = true};
-
 /* Returns the bytes read, which are fewer than `size` at the end of the stream, or -1. */
-static int64_t read_fully(y4m_reader *from, void *bytes, size_t size, srcnn_error *error)
+static int64_t read_fully(const decoding *from, void *bytes, size_t size, srcnn_error *error)
 {
     enum { PATIENCE_MS = 100, MOST_AT_ONCE = 1 << 30 };
     size_t got = 0;
     while (got < size && !from->abandoned) {
-        if (!os_await_input(from->descriptor, PATIENCE_MS))
+        if (!os_await_input(fileno(from->file), PATIENCE_MS))
             continue;
         unsigned wanted = size - got < MOST_AT_ONCE ? (unsigned)(size - got) : MOST_AT_ONCE;
-        ssize_t more = read(from->descriptor, (char *)bytes + got, wanted);
+        ssize_t more = read(fileno(from->file), (char *)bytes + got, wanted);
         if (more == 0)
             break;
         if (more < 0 && errno != EINTR && errno != EAGAIN) {
@@ -45,10 +45,10 @@ static int64_t read_fully(y4m_reader *from, void *bytes, size_t size, srcnn_erro
 }
 
 /* Fails with the status `at_end` if the stream ends before the line begins. */
-static bool read_line(y4m_reader *from, srcnn_status at_end, char line[Y4M_LONGEST_LINE],
+static bool read_line(const decoding *from, srcnn_status at_end, char line[LONGEST_LINE],
                       srcnn_error *error)
 {
-    for (int i = 0; i < Y4M_LONGEST_LINE - 1; i++) {
+    for (int i = 0; i < LONGEST_LINE - 1; i++) {
         int64_t got = read_fully(from, &line[i], 1, error);
         if (got == 0)
             error_set(error, i == 0 ? at_end : SRCNN_ERROR_DATA,
@@ -60,25 +60,29 @@ static bool read_line(y4m_reader *from, srcnn_status at_end, char line[Y4M_LONGE
             return true;
         }
     }
-    return FAIL_DATA(error, "the video is damaged: a header has over %d bytes",
-                     Y4M_LONGEST_LINE - 2);
+    return FAIL_DATA(error, "the video is damaged: a header has over %d bytes", LONGEST_LINE - 2);
 }
 
-static bool read_colour_space(const char *name, y4m_format *format, srcnn_error *error)
+static bool read_colour_space(const char *name, srcnn_frame *shape, srcnn_error *error)
 {
     static const struct {
         const char *name;
         bool has_depth;
-        int plane_count;
-        chroma_axis across, down;
+        srcnn_chroma chroma;
+        srcnn_siting siting;
     } spaces[] = {
-        {"420", false, 3, {2, 1}, {2, 1}},        {"420jpeg", false, 3, {2, 1}, {2, 1}},
-        {"420mpeg2", false, 3, {2, 0.5}, {2, 1}}, {"420paldv", false, 3, {2, 0.5}, {2, 0.5}},
-        {"420p", true, 3, {2, 0.5}, {2, 1}}, /* unstated; this is what H.264 and H.265 assume */
-        {"411", false, 3, {4, 0.5}, {1, 0.5}},    {"422", false, 3, {2, 0.5}, {1, 0.5}},
-        {"422p", true, 3, {2, 0.5}, {1, 0.5}},    {"444", false, 3, {1, 0.5}, {1, 0.5}},
-        {"444p", true, 3, {1, 0.5}, {1, 0.5}},    {"mono", false, 1, {1, 0.5}, {1, 0.5}},
-        {"mono", true, 1, {1, 0.5}, {1, 0.5}},
+        {"420jpeg", false, SRCNN_CHROMA_420, SRCNN_SITING_CENTRE},
+        {"420mpeg2", false, SRCNN_CHROMA_420, SRCNN_SITING_LEFT},
+        {"420paldv", false, SRCNN_CHROMA_420, SRCNN_SITING_TOP_LEFT},
+        {"420", false, SRCNN_CHROMA_420, SRCNN_SITING_CENTRE},
+        {"420p", true, SRCNN_CHROMA_420, SRCNN_SITING_LEFT}, /* unstated; as H.264 assumes */
+        {"411", false, SRCNN_CHROMA_411},
+        {"422", false, SRCNN_CHROMA_422},
+        {"422p", true, SRCNN_CHROMA_422},
+        {"444", false, SRCNN_CHROMA_444},
+        {"444p", true, SRCNN_CHROMA_444},
+        {"mono", false, SRCNN_CHROMA_NONE},
+        {"mono", true, SRCNN_CHROMA_NONE},
     };
     for (int i = 0; i < COUNT_OF(spaces); i++) {
         size_t length = strlen(spaces[i].name);
@@ -88,10 +92,9 @@ static bool read_colour_space(const char *name, y4m_format *format, srcnn_error 
         long bits = spaces[i].has_depth ? strtol(end, &end, 10) : 8;
         if (*end || bits < 8 || bits > 16)
             continue;
-        format->bits = (int)bits;
-        format->plane_count = spaces[i].plane_count;
-        format->across = spaces[i].across;
-        format->down = spaces[i].down;
+        shape->bits = (int)bits;
+        shape->chroma = spaces[i].chroma;
+        shape->siting = spaces[i].siting;
         return true;
     }
     return FAIL_DATA(error, "the colour space %.20s is not supported; give ffmpeg -pix_fmt yuv444p",
@@ -109,88 +112,84 @@ static bool read_side(const char *field, int *side, srcnn_error *error)
     return true;
 }
 
-static bool read_field(const char *field, y4m_format *format, srcnn_error *error)
+/* Adds every field but the size to `others`. */
+static bool read_field(const char *field, srcnn_frame *shape, char others[LONGEST_LINE],
+                       srcnn_error *error)
 {
     if (*field == 'W' || *field == 'H')
-        return read_side(field, *field == 'W' ? &format->width : &format->height, error);
-    size_t used = strlen(format->other_fields);
-    snprintf(format->other_fields + used, sizeof format->other_fields - used, " %s", field);
+        return read_side(field, *field == 'W' ? &shape->width : &shape->height, error);
+    size_t used = strlen(others);
+    snprintf(others + used, LONGEST_LINE - used, " %s", field);
     if (*field == 'I' && field[1] != 'p' && field[1] != '?')
         return FAIL_DATA(error,
                          "the video is interlaced; give ffmpeg -vf bwdif to deinterlace it first");
-    format->full_range |= strcmp(field, "XCOLORRANGE=FULL") == 0;
-    return *field != 'C' || read_colour_space(field + 1, format, error);
+    shape->full_range |= strcmp(field, "XCOLORRANGE=FULL") == 0;
+    return *field != 'C' || read_colour_space(field + 1, shape, error);
 }
 
-bool y4m_read_header(y4m_reader *from, y4m_format *format, srcnn_error *error)
+static bool open_reading(decoding *job, srcnn_error *error)
 {
-    char line[Y4M_LONGEST_LINE], *rest = NULL;
-    *format = (y4m_format){0};
-    if (!read_colour_space("420", format, error))
-        return false;
-    if (!read_line(from, SRCNN_ERROR_DATA, line, error))
+    char line[LONGEST_LINE], *rest = NULL, *others = job->state = allocate(LONGEST_LINE, 1, error);
+    video_format found = {.shape.size = sizeof found.shape, .y4m_fields = others};
+    os_widen_pipe(job->file, PIPE_BYTES);
+    if (!others || !read_colour_space("420", &found.shape, error) ||
+        !read_line(job, SRCNN_ERROR_DATA, line, error))
         return false;
     for (char *field = strtok_r(line, " ", &rest); field; field = strtok_r(NULL, " ", &rest))
-        if (!read_field(field, format, error))
+        if (!read_field(field, &found.shape, others, error))
             return false;
-    return (format->width && format->height) ||
-           FAIL_DATA(error, "the video's header gives no size");
+    if (!found.shape.width || !found.shape.height)
+        return FAIL_DATA(error, "the video's header gives no size");
+    return decoding_announce_video(job, &found, error);
 }
 
-bool y4m_read_frame(y4m_reader *from, const y4m_format *format, uint8_t *frame, srcnn_error *error)
+static bool read_frame(decoding *job, srcnn_error *error)
 {
-    char line[Y4M_LONGEST_LINE];
-    if (!read_line(from, SRCNN_OK, line, error))
-        return false;
+    char line[LONGEST_LINE];
+    srcnn_error ending = {0};
+    if (!read_line(job, SRCNN_OK, line, &ending)) {
+        job->ended = ending.status == SRCNN_OK;
+        return !job->ended && fail_with(error, &ending);
+    }
     if (strncmp(line, "FRAME", 5) != 0)
         return FAIL_DATA(error, "the video is damaged: something else stands where a frame should");
-    int64_t got = read_fully(from, frame, y4m_frame_size(format), error);
-    return got >= 0 && ((size_t)got == y4m_frame_size(format) ||
+    srcnn_frame *frame = &job->result->planes;
+    *frame = job->frames.video.shape;
+    if (!frame_place(frame, &job->result->storage, error))
+        return false;
+    int64_t got = read_fully(job, frame->planes[0].samples, frame_bytes(frame), error);
+    return got >= 0 && ((size_t)got == frame_bytes(frame) ||
                         FAIL_DATA(error, "the video is cut off in the middle of a frame"));
 }
 
-bool y4m_write_header(FILE *file, const y4m_format *format, srcnn_error *error)
+static void close_reading(decoding *job)
 {
-    return fprintf(file, Y4M_MAGIC "W%d H%d%s\n", format->width, format->height,
-                   format->other_fields) > 0 ||
+    free(job->state);
+}
+
+static bool open_writing(encoding *job, srcnn_error *error)
+{
+    os_widen_pipe(job->file, PIPE_BYTES);
+    return fprintf(job->file, Y4M_MAGIC "W%d H%d%s\n", job->shape.width, job->shape.height,
+                   job->frames->video.y4m_fields) > 0 ||
            fail_errno(error, "cannot write");
 }
 
-bool y4m_write_frame(FILE *file, const y4m_format *format, const uint8_t *frame, srcnn_error *error)
+static bool write_frame(encoding *job, srcnn_error *error)
 {
-    return write_exactly(file, "FRAME\n", 6, error) &&
-           write_exactly(file, frame, y4m_frame_size(format), error) &&
-           (fflush(file) == 0 || fail_errno(error, "cannot write"));
+    return write_exactly(job->file, "FRAME\n", 6, error) &&
+           write_exactly(job->file, job->planes->planes[0].samples, frame_bytes(job->planes),
+                         error) &&
+           (fflush(job->file) == 0 || fail_errno(error, "cannot write"));
 }
 
-static srcnn_image plane_shape(const y4m_format *format, int index)
-{
-    srcnn_image shape = {.width = divide_up(format->width, index > 0 ? format->across.factor : 1),
-                         .height = divide_up(format->height, index > 0 ? format->down.factor : 1),
-                         .channels = 1,
-                         .sample = format->bits > 8 ? SRCNN_U16 : SRCNN_U8};
-    shape.stride = row_bytes(&shape);
-    return shape;
-}
-
-static size_t bytes_before(const y4m_format *format, int index)
-{
-    size_t size = 0;
-    for (int i = 0; i < index; i++) {
-        srcnn_image shape = plane_shape(format, i);
-        size += image_bytes(&shape);
-    }
-    return size;
-}
-
-size_t y4m_frame_size(const y4m_format *format)
-{
-    return bytes_before(format, format->plane_count);
-}
-
-srcnn_image y4m_plane(const y4m_format *format, uint8_t *frame, int index)
-{
-    srcnn_image plane = plane_shape(format, index);
-    plane.pixels = frame + bytes_before(format, index);
-    return plane;
-}
+const codec y4m_codec = {.name = "Y4M",
+                         .extensions = "y4m",
+                         .recognise = recognise,
+                         .open_reading = open_reading,
+                         .read = read_frame,
+                         .close_reading = close_reading,
+                         .open_writing = open_writing,
+                         .write = write_frame,
+                         .max_side = SRCNN_MAX_SIDE,
+                         .carries = CARRIES_VIDEO};
