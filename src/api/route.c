@@ -21,26 +21,31 @@ static bool suffices(const route *self, double zoom)
     return fmin(self->across.step, self->down.step) * zoom > 1 - 1e-12;
 }
 
-static bool cleans(const srcnn_model *model)
+/* Another pass would cost many times all before it. Past a zoom of 3, bicubic does nearly as well
+ * for what little remains; past 2, it loses 3 dB on text. docs/models.md has the figures. */
+static bool bicubic_finishes(const route *self, double zoom)
 {
-    return model->network_count > 0 && model->networks[0].scale == 1;
+    const double LEAST_ZOOM = 3, MOST_REMAINING = 1.25;
+    return suffices(self, zoom >= LEAST_ZOOM ? zoom * MOST_REMAINING : zoom);
 }
 
 /* A network does harm at any scale but its own. So we run the largest while more remains, then
  * the smallest that suffices, and shrink what is too large. */
-static void choose_passes(route *self, const srcnn_model *model)
+static bool choose_passes(route *self, const srcnn_model *model, srcnn_error *error)
 {
-    if (cleans(model)) {
-        self->passes[self->pass_count++] = &model->networks[0];
-        return;
-    }
-    for (double zoom = 1; model->network_count > 0 && !suffices(self, zoom);) {
-        const network *net = model->networks, *largest = net + model->network_count - 1;
-        while (net < largest && !suffices(self, zoom * net->scale))
-            net++;
+    bool wanted = model->network_count > 0 && (model->runs_at_any_size || !suffices(self, 1));
+    for (double zoom = 1; wanted;) {
+        int index = 0, largest = model->network_count - 1;
+        while (index < largest && !suffices(self, zoom * model->natives[index].scale))
+            index++;
+        const network *net = model_network(model, index, error);
+        if (!net)
+            return false;
         self->passes[self->pass_count++] = net;
         zoom *= net->scale;
+        wanted = net->scale > 1 && !bicubic_finishes(self, zoom);
     }
+    return true;
 }
 
 static bool is_identity(axis along, int input_size)
@@ -129,11 +134,12 @@ stage *route_request(chain *owner, const srcnn_request *request)
     route way = {.across = axis_over(region->x, region->width, request->width, request->model),
                  .down = axis_over(region->y, region->height, request->height, request->model)};
     stage *first = source_stage(owner, source);
-    if (!cleans(request->model) && is_identity(way.across, source->width) &&
+    if (!first || !choose_passes(&way, request->model, &owner->error))
+        return NULL;
+    if (way.pass_count == 0 && is_identity(way.across, source->width) &&
         is_identity(way.down, source->height))
         return first;
 
-    choose_passes(&way, request->model);
     way.keeps_grey =
         way.pass_count > 0 && network_colours(way.passes[0]) == 3 && has_no_colour(source);
     if (request->wrap) {

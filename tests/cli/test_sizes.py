@@ -113,9 +113,10 @@ def test_plain_resizing_against_numpy(reference, width):
 
 
 @pytest.mark.parametrize(
-    ("scale", "passes"), [(2.5, [3]), (6, [4, 2]), (12, [4, 3]), (21, [4, 4, 2])]
+    ("scale", "passes"),
+    [(2.5, [3]), (5, [4]), (5.5, [4, 2]), (12, [4, 3]), (17, [4, 4]), (21, [4, 4, 2])],
 )
-def test_other_scales_are_native_passes_shrunk(reference, scale, passes):
+def test_other_scales_are_native_passes_and_then_bicubic(reference, scale, passes):
     source = save("a.png", photo(*(10, 8) if scale < 16 else (5, 4)))
     exact = reference.read_image(source)
     height, width = (int(side * scale) for side in exact.shape[:2])
