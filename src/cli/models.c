@@ -4,6 +4,7 @@
 #include "cli/console.h"
 #include "cli/foreign_model.h"
 #include "cli/suggestion.h"
+#include "cli/wear.h"
 #include "io/files/files.h"
 #include "io/files/os.h"
 
@@ -13,7 +14,7 @@
 static const size_t LARGEST_MODEL_FILE = 256000000;
 
 typedef struct family {
-    const char *name, *jpeg_name;
+    const char *name, *worn_name;
     int break_even; /* measured on the validation pictures: see docs/models.md */
     const char *summary;
 } family;
@@ -83,43 +84,65 @@ bool model_pair_load(model_pair *self, const char *name_or_path, denoising denoi
     if (!self->clean || denoise == DENOISE_OFF)
         return self->clean != NULL;
     for (const family *known = families; known < families + COUNT_OF(families); known++) {
-        if (known->jpeg_name && strcmp(known->name, name_or_path) == 0) {
+        if (known->worn_name && strcmp(known->name, name_or_path) == 0) {
             self->break_even = known->break_even;
-            self->for_jpeg = load_model(known->jpeg_name, quiet, error);
-            return self->for_jpeg != NULL;
+            self->for_worn = load_model(known->worn_name, quiet, error);
+            return self->for_worn != NULL;
         }
     }
     return denoise == DENOISE_AUTO ||
            FAIL(error, SRCNN_ERROR_ARGUMENT,
-                "--denoise on needs srcnn, fast or best; other models have no variant for JPEG");
+                "--denoise on needs srcnn, fast or best; other models have no variant");
 }
 
 void model_pair_free(model_pair *self)
 {
     srcnn_model_free(self->clean);
-    srcnn_model_free(self->for_jpeg);
+    srcnn_model_free(self->for_worn);
 }
 
-const srcnn_model *model_pair_choose(const model_pair *self, int jpeg_quality)
+/* A file that states a high quality explains a faint grid by itself. */
+static const char *sign_of_wear(wear found, bool lossy)
 {
-    bool damaged = jpeg_quality > 0 && jpeg_quality <= self->break_even;
-    return self->for_jpeg && (damaged || self->denoise == DENOISE_ON) ? self->for_jpeg
-                                                                      : self->clean;
+    if (lossy ? found.harshly_compressed : found.compressed)
+        return "shows the blocks of an earlier compression";
+    if (found.noisy)
+        return "is noisy";
+    if (found.aliased)
+        return "is aliased or grainy";
+    if (found.soft && lossy) /* on softness alone, the clean model does better */
+        return "is soft";
+    return found.blank ? "has too little detail to pass for clean" : NULL;
 }
 
-void model_pair_explain(const model_pair *self, const char *file, int jpeg_quality)
+static bool judge(const model_pair *self, const picture *source, char reason[REASON_SIZE])
 {
-    const char *variant = model_pair_choose(self, jpeg_quality) == self->for_jpeg ? "-jpeg" : "";
+    int quality = source->jpeg_quality;
+    char file[48] = "the source is lossless";
+    if (quality > 0)
+        snprintf(file, sizeof file, "the source has JPEG quality %d", quality);
+    else if (source->lossy)
+        snprintf(file, sizeof file, "the source is lossy, and states no quality");
+    if (source->lossy && quality <= self->break_even) {
+        snprintf(reason, REASON_SIZE, "%s", file);
+        return true;
+    }
+    wear found = find_wear(source);
+    const char *sign = sign_of_wear(found, source->lossy);
+    const char *no_sign = found.too_small ? "is too small to judge by its pixels" : "looks clean";
+    snprintf(reason, REASON_SIZE, "%s, %s %s", file, sign ? "but" : "and", sign ? sign : no_sign);
+    return sign != NULL;
+}
+
+variant model_pair_choose(const model_pair *self, const picture *source)
+{
+    variant choice = {.is_for_worn = self->denoise == DENOISE_ON, .reason = "it has no variant"};
     if (self->denoise != DENOISE_AUTO)
-        say("%s: model %s%s, as --denoise is %s", file, self->name, variant,
-            *variant ? "on" : "off");
-    else if (!self->for_jpeg)
-        say("%s: model %s, which has no variant for JPEG", file, self->name);
-    else if (jpeg_quality == 0)
-        say("%s: model %s, as the source is neither JPEG nor lossy WebP", file, self->name);
-    else
-        say("%s: model %s%s, as the source has JPEG quality %d, and the variant helps up to %d",
-            file, self->name, variant, jpeg_quality, self->break_even);
+        snprintf(choice.reason, REASON_SIZE, "--denoise is %s", choice.is_for_worn ? "on" : "off");
+    else if (self->for_worn)
+        choice.is_for_worn = judge(self, source, choice.reason);
+    choice.model = choice.is_for_worn ? self->for_worn : self->clean;
+    return choice;
 }
 
 void list_models(void)
@@ -132,6 +155,6 @@ void list_models(void)
                    srcnn_model_cost(model, 3), srcnn_model_cost(model, 4), known->summary);
         srcnn_model_free(model);
     }
-    puts("Costs are for each result pixel. Each network has a variant for JPEG sources: see "
+    puts("Costs are for each result pixel. Each network has a variant for worn pictures: see "
          "--denoise.");
 }

@@ -1,4 +1,4 @@
-/* Models by name, and the choice between a model and its variant for JPEG sources. */
+/* Models by name, and the choice between a model and its variant for worn pictures. */
 #pragma once
 
 #include "cli/settings.h"
@@ -6,7 +6,7 @@
 typedef struct model_pair {
     const char *name;
     denoising denoise;
-    srcnn_model *clean, *for_jpeg; /* the second is NULL if there is none, or it is not wanted */
+    srcnn_model *clean, *for_worn; /* the second is NULL if there is none, or it is not wanted */
     int break_even;                /* the highest JPEG quality at which the second does better */
 } model_pair;
 
@@ -18,10 +18,15 @@ bool model_pair_load(model_pair *self, const char *name_or_path, denoising denoi
                      srcnn_error *error);
 void model_pair_free(model_pair *self);
 
-/* `jpeg_quality` is 0 for a source that has none. */
-const srcnn_model *model_pair_choose(const model_pair *self, int jpeg_quality);
+enum { REASON_SIZE = 128 };
 
-/* Says which that is for a file, and why. */
-void model_pair_explain(const model_pair *self, const char *file, int jpeg_quality);
+typedef struct variant {
+    const srcnn_model *model;
+    bool is_for_worn;
+    char reason[REASON_SIZE]; /* follows "as" */
+} variant;
+
+/* For a decoded picture, or a video's first frame. */
+variant model_pair_choose(const model_pair *self, const picture *source);
 
 void list_models(void);

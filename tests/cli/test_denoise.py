@@ -1,10 +1,12 @@
-"""The built-in models, and the choice of their variants for JPEG."""
+"""The built-in models, and the choice of their variants for worn pictures."""
 
+import io
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageFilter
 from support import (
     ROOT,
     SAMPLE,
@@ -51,7 +53,7 @@ def test_lossy_webp_is_placed_on_the_same_scale(quality, as_jpeg):
         ("a.jpg", 88, "-m fast", True, "model fast-jpeg"),
         ("a.jpg", 50, "--denoise off", False, "--denoise is off"),
         ("a.jpg", 50, "-m bicubic", False, "no variant"),
-        ("a.png", 50, "", False, "neither JPEG nor"),
+        ("a.png", 50, "", False, "lossless, and is too small to judge"),
         ("a.png", 50, "--denoise=on -m best", True, "model best-jpeg, as --denoise is on"),
     ],
 )
@@ -62,6 +64,63 @@ def test_the_choice_and_its_reason(name, quality, options, denoised, reason):
     assert reason in done.stderr and line["denoised"] == denoised
     named = upscale(source, "--denoise", "off", "-m", line["model"] + "-jpeg" * denoised)
     assert difference(pixels("b.png"), named) == 0
+
+
+def reduced(method=Image.BICUBIC, blur=0):
+    with Image.open(ROOT / "samples/astronaut.png") as image:
+        return image.filter(ImageFilter.GaussianBlur(blur)).resize((170, 170), method)
+
+
+def through(kind, quality):
+    file = io.BytesIO()
+    reduced().save(file, kind, quality=quality)
+    return pixels(file)
+
+
+def noisy():
+    noise = np.random.default_rng(0).normal(0, 6, (170, 170, 3))
+    return np.clip(np.asarray(reduced(blur=8)) + noise, 0, 255)
+
+
+def reasons(*arguments):
+    said = srcnn(*arguments, "-s", 1, "--cpu", "-v").stderr
+    return re.findall(r"model (srcnn.*), as the source (.*)", said)
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "model", "reason"),
+    [
+        ("clean.png", reduced, "srcnn", "is lossless, and looks clean"),
+        ("clean.jpg", reduced, "srcnn", "has JPEG quality 95, and looks clean"),
+        ("soft.png", lambda: reduced(blur=2), "srcnn", "looks clean"),
+        ("soft.jpg", lambda: reduced(blur=2), "srcnn-jpeg", "is soft"),
+        ("noisy.jpg", noisy, "srcnn-jpeg", "is noisy"),
+        ("aliased.png", lambda: reduced(Image.NEAREST), "srcnn-jpeg", "is aliased"),
+        ("saved again.png", lambda: through("JPEG", 90), "srcnn-jpeg", "earlier compression"),
+        ("saved again.jpg", lambda: through("JPEG", 60), "srcnn-jpeg", "earlier compression"),
+        ("cropped.png", lambda: through("JPEG", 70)[3:, 5:], "srcnn-jpeg", "earlier compression"),
+        ("from webp.png", lambda: through("WEBP", 60), "srcnn-jpeg", "earlier compression"),
+        ("blank.png", lambda: np.full((60, 60), 9), "srcnn-jpeg", "too little detail"),
+    ],
+)
+def test_pixels_are_judged(name, make, model, reason):
+    [(chosen, why)] = reasons(save(name, make(), quality=95), "-o", "b.ppm")
+    assert chosen == model and reason in why
+
+
+def test_hidden_colour_has_no_say():
+    samples = np.dstack([reduced(), np.full((170, 170), 255)])
+    samples[:100] = np.dstack([noisy(), np.zeros((170, 170))])[:100]
+    assert reasons(save("a.png", samples), "-o", "b.png")[0][0] == "srcnn"
+
+
+@pytest.mark.parametrize(("tag", "gain", "kind"), [("mono", 1, "u1"), ("mono10", 4, "<u2")])
+def test_a_video_is_judged_once_by_its_first_frame(tag, gain, kind):
+    frames = [noisy()[..., 1], np.asarray(reduced())[..., 1].astype(int)]
+    for order, model in ((1, "srcnn-jpeg"), (-1, "srcnn")):
+        body = [b"FRAME\n" + (gain * frame).astype(kind).tobytes() for frame in frames[::order]]
+        Path("a.y4m").write_bytes(b"".join([f"YUV4MPEG2 W170 H170 C{tag}\n".encode(), *body]))
+        assert [chosen for chosen, _ in reasons("a.y4m", "-o", "b.y4m")] == [model]
 
 
 def test_denoise_on_needs_a_variant():

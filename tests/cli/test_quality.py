@@ -12,6 +12,8 @@ FLOORS = {
     "best": (37.55, 33.80, 31.50),
 }
 SET14_FLOORS = (32.42, 29.20, 27.38)
+PAPERS_SCORES = (36.31, 32.38, 30.08)
+CLEAN = ("--cpu", "--denoise", "off")
 
 
 def score(shared, reference, folder, test_set, scale, *options):
@@ -31,13 +33,18 @@ def test_the_papers_weights_reproduce_the_paper(shared, reference, tmp_path, sha
 @pytest.mark.parametrize("scale", [2, 3, 4])
 @pytest.mark.parametrize("model", FLOORS)
 def test_set5_scores(shared, reference, tmp_path, model, scale):
-    found = score(shared, reference, tmp_path, "set5", scale, "--cpu", "-m", model)
+    found = score(shared, reference, tmp_path, "set5", scale, *CLEAN, "-m", model)
     assert found >= FLOORS[model][scale - 2]
 
 
 @pytest.mark.parametrize("scale", [2, 3, 4])
+def test_the_defaults_beat_the_paper(shared, reference, tmp_path, scale):
+    assert score(shared, reference, tmp_path, "set5", scale, "--cpu") > PAPERS_SCORES[scale - 2]
+
+
+@pytest.mark.parametrize("scale", [2, 3, 4])
 def test_set14_ranks_the_models_alike(shared, reference, tmp_path, scale):
-    found = [score(shared, reference, tmp_path, "set14", scale, "--cpu", "-m", m) for m in FLOORS]
+    found = [score(shared, reference, tmp_path, "set14", scale, *CLEAN, "-m", m) for m in FLOORS]
     assert SET14_FLOORS[scale - 2] <= found[0] < found[1] < found[2]
 
 

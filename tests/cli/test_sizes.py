@@ -165,14 +165,12 @@ def test_wrap_matches_the_middle_of_a_tiling(kind, scale):
     if kind == "alpha":
         texture = np.dstack([texture, np.roll(disc()[..., 3], 14, (0, 1))])
     rings, side = 12 if kind == "tiny" else 1, round(len(texture) * scale)
-    tiling = upscale(
-        save("tiling.png", np.tile(texture, (2 * rings + 1, 2 * rings + 1, 1))), "-s", scale
-    )
+    options = ("-s", scale, "--denoise", "off")  # or only the tiling is large enough to judge
+    tiled = np.tile(texture, (2 * rings + 1, 2 * rings + 1, 1))
+    tiling = upscale(save("tiling.png", tiled), *options)
     middle = slice(rings * side, (rings + 1) * side)
-    assert (
-        difference(upscale(save("a.png", texture), "-s", scale, "--wrap"), tiling[middle, middle])
-        <= 1
-    )
+    wrapped = upscale(save("a.png", texture), *options, "--wrap")
+    assert difference(wrapped, tiling[middle, middle]) <= 1
 
 
 @pytest.mark.parametrize("width", [1, 2, 3, 4, 5, 8])

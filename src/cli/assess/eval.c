@@ -68,12 +68,13 @@ static int default_scale(const evaluation *self)
 
 static bool try_model(evaluation *self, contestant *next, specimen *subject, srcnn_error *error)
 {
-    const srcnn_model *model = model_pair_choose(&next->models, subject->reduced.jpeg_quality);
+    variant chosen = model_pair_choose(&next->models, &subject->reduced);
     double start = working_seconds(self->upscaler);
-    if (!srcnn_upscale(self->upscaler, model, &subject->reduced.image, &subject->enlarged, error))
+    if (!srcnn_upscale(self->upscaler, chosen.model, &subject->reduced.image, &subject->enlarged,
+                       error))
         return false;
     next->latest = (attempt){.seconds = working_seconds(self->upscaler) - start,
-                             .denoised = model != next->models.clean};
+                             .denoised = chosen.is_for_worn};
     page_add_picture(&self->run.report, next->models.name, &subject->enlarged,
                      &subject->original.meta);
     return specimen_score(subject, self->run.threads, &next->latest.found, error);

@@ -2,6 +2,7 @@
 #include "cli/upscale/task.h"
 
 #include "base/system.h"
+#include "cli/console.h"
 #include "cli/upscale/conversion.h"
 #include "cli/upscale/naming.h"
 #include "cli/upscale/probe.h"
@@ -101,13 +102,13 @@ void task_advance(task *self, double share)
 
 const srcnn_model *task_choose_model(task *self, const picture *source)
 {
-    int jpeg_quality = source->jpeg_quality;
     const model_pair *models = self->run->models;
+    variant chosen = model_pair_choose(models, source);
     if (self->run->given->verbose)
-        model_pair_explain(models, self->run->list->jobs[self->index].input, jpeg_quality);
-    const srcnn_model *chosen = model_pair_choose(models, jpeg_quality);
-    self->result.denoised = chosen != models->clean;
-    return chosen;
+        say("%s: model %s%s, as %s", self->run->list->jobs[self->index].input, models->name,
+            chosen.is_for_worn ? "-jpeg" : "", chosen.reason);
+    self->result.denoised = chosen.is_for_worn;
+    return chosen.model;
 }
 
 void task_run(task *self)
