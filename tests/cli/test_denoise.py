@@ -78,8 +78,10 @@ def through(kind, quality):
 
 
 def noisy():
-    noise = np.random.default_rng(0).normal(0, 6, (170, 170, 3))
-    return np.clip(np.asarray(reduced(blur=8)) + noise, 0, 255)
+    """With a plain sky: where all is detail, noise cannot be told from grain."""
+    samples = np.array(reduced())
+    samples[:60] = 180
+    return np.clip(samples + np.random.default_rng(0).normal(0, 6, samples.shape), 0, 255)
 
 
 def reasons(*arguments):
