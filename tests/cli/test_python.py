@@ -328,4 +328,5 @@ def test_a_wheel_in_a_fresh_environment(torch_python):
     run("python", "-c", f"import numpy, srcnn; numpy.save('b.npy', {enlarge})")
     assert difference(np.load("b.npy"), upscale(save("a.png", PHOTO), "-m", "m.safetensors")) == 0
     assert run("srcnn-train", "--help").startswith("usage: srcnn-train")
+    assert "scale 2" in run("srcnn-export-mpv", "fast", "-o", "fast.glsl")
     assert next(Path("fresh").rglob("srcnn/py.typed"), None)

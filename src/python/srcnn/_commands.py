@@ -16,6 +16,10 @@ def import_model() -> None:
     run("importing/import_model.py")
 
 
+def export_mpv() -> None:
+    run("exporting/export_mpv.py")
+
+
 def train() -> None:
     try:
         run("training/train.py")
