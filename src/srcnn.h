@@ -104,13 +104,18 @@ const char *srcnn_model_warning(const srcnn_model *model);
  * whatever the size of the result. Any other runs only if the result is larger than the source. */
 int srcnn_model_scale(const srcnn_model *model);
 
-/* Multiply-adds for each result pixel at a native scale, or 0 at any other. */
+/* Multiply-adds for each result pixel at a native scale, or 0 at any other. NaN if memory runs
+ * out. */
 double srcnn_model_cost(const srcnn_model *model, int scale);
 
 /* A copy of the model for samples whose black and white are not 0 and 1: studio-range video has
  * 16 / 255 and 235 / 255. */
 srcnn_model *srcnn_model_for_levels(const srcnn_model *model, double black, double white,
                                     srcnn_error *error);
+
+/* A copy of the model that also runs for a result no larger than the source: it enlarges by its
+ * smallest scale, and shrinks that. With a variant for worn pictures, this cleans a picture. */
+srcnn_model *srcnn_model_for_any_size(const srcnn_model *model, srcnn_error *error);
 
 void srcnn_model_free(srcnn_model *model);
 
@@ -278,8 +283,9 @@ typedef struct srcnn_frame {
     srcnn_matrix matrix;
 } srcnn_frame;
 
-/* Enlarges frames of one format to one size. Results keep that format, and stay within its nominal
- * range unless their source has left it. The upscaler must outlive the video. */
+/* Enlarges frames of one format to one size. A model of luma sees that plane, and chroma is resized
+ * beside it; a model of colour sees RGB. Results keep the format, and stay within its nominal range
+ * unless their source has left it. The upscaler must outlive the video. */
 typedef struct srcnn_video srcnn_video;
 
 typedef struct srcnn_video_request {

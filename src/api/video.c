@@ -1,15 +1,19 @@
-/* Frames of video: luma goes through the model, and chroma through a plain resize. */
+/* Frames of video. They stay in their planes, unless the model sees colour. */
 #include "api/checks.h"
+#include "api/colour_frame.h"
 #include "api/upscaler.h"
-#include "image/frame.h"
 #include "model/model.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 
+/* Threads wait for one another, rather than hold more than this in RGB. */
+static const double MOST_RGB_BYTES = 1e9;
+
 /* What one thread needs while it enlarges a frame. */
 typedef struct workspace {
-    srcnn_upscaler *resizer;
+    frame_converter converter;
+    buffer source_rgb, result_rgb;
     struct workspace *next;
 } workspace;
 
@@ -19,9 +23,12 @@ struct srcnn_video {
     srcnn_frame format;
     srcnn_model *model;
     srcnn_model plain; /* for chroma */
+    bool in_colour;
 
     pthread_mutex_t lock;
+    pthread_cond_t returned;
     workspace *spare;
+    int in_use;
 };
 
 /* Fills in the defaults too. */
@@ -40,6 +47,28 @@ static bool copy_frame(srcnn_frame *ours, const srcnn_frame *theirs, const char 
     return check_size(ours->width, ours->height, role, error);
 }
 
+static bool choose_colour(srcnn_video *self, const srcnn_model *model, srcnn_error *error)
+{
+    bool grows =
+        self->request.width > self->format.width || self->request.height > self->format.height;
+    if (plane_count(&self->format) == 1 || model->network_count == 0 ||
+        !(grows || model->runs_at_any_size))
+        return true;
+    const network *first = model_network(model, 0, error);
+    self->in_colour = first && network_colours(first) == 3;
+    return first != NULL;
+}
+
+static srcnn_model *copy_model(const srcnn_video *self, const srcnn_model *model,
+                               srcnn_error *error)
+{
+    if (self->in_colour)
+        return srcnn_model_for_levels(model, 0, 1, error);
+    level_range luma = nominal_levels(&self->format, 0);
+    double most = self->format.bits > 8 ? UINT16_MAX : UINT8_MAX;
+    return srcnn_model_for_levels(model, luma.low / most, luma.high / most, error);
+}
+
 static bool take_request(srcnn_video *self, const srcnn_video_request *given, srcnn_error *error)
 {
     srcnn_video_request *request = &self->request;
@@ -49,10 +78,10 @@ static bool take_request(srcnn_video *self, const srcnn_video_request *given, sr
         !copy_frame(&self->format, request->format, "source", error) ||
         !check_size(request->width, request->height, "result", error))
         return false;
-    level_range luma = nominal_levels(&self->format, 0);
-    double most = self->format.bits > 8 ? UINT16_MAX : UINT8_MAX;
-    self->model = srcnn_model_for_levels(request->model, luma.low / most, luma.high / most, error);
-    if (!self->model)
+    if (!request->model)
+        return FAIL(error, SRCNN_ERROR_ARGUMENT, "the model is NULL");
+    if (!choose_colour(self, request->model, error) ||
+        !(self->model = copy_model(self, request->model, error)))
         return false;
     self->plain.keeps_pixels = self->model->keeps_pixels;
     request->model = self->model;
@@ -68,6 +97,7 @@ srcnn_video *srcnn_video_begin(srcnn_upscaler *upscaler, const srcnn_video_reque
         return NULL;
     self->upscaler = upscaler;
     pthread_mutex_init(&self->lock, NULL);
+    pthread_cond_init(&self->returned, NULL);
     if (take_request(self, request, error))
         return self;
     srcnn_video_end(self);
@@ -81,29 +111,43 @@ void srcnn_video_end(srcnn_video *self)
     while (self->spare) {
         workspace *space = self->spare;
         self->spare = space->next;
-        srcnn_close(space->resizer);
+        srcnn_close(space->converter.resizer);
+        buffer_free(&space->converter.rows);
+        buffer_free(&space->source_rgb);
+        buffer_free(&space->result_rgb);
         free(space);
     }
+    pthread_cond_destroy(&self->returned);
     pthread_mutex_destroy(&self->lock);
     srcnn_model_free(self->model);
     free(self);
 }
 
-static workspace *take_workspace(srcnn_video *self, srcnn_error *error)
+static workspace *create_workspace(srcnn_error *error)
 {
-    pthread_mutex_lock(&self->lock);
-    workspace *space = self->spare;
-    if (space)
-        self->spare = space->next;
-    pthread_mutex_unlock(&self->lock);
-    if (space)
-        return space;
     srcnn_options alone = {.size = sizeof alone, .backend = SRCNN_BACKEND_CPU, .threads = 1};
-    space = allocate(1, sizeof *space, error);
-    if (space && (space->resizer = srcnn_open(&alone, error)))
+    workspace *space = allocate(1, sizeof *space, error);
+    if (space && (space->converter.resizer = srcnn_open(&alone, error)))
         return space;
     free(space);
     return NULL;
+}
+
+static workspace *take_workspace(srcnn_video *self, srcnn_error *error)
+{
+    double pixels = (double)self->format.width * self->format.height +
+                    (double)self->request.width * self->request.height;
+    double each = self->in_colour ? pixels * 3 * sizeof(float) : 0;
+    pthread_mutex_lock(&self->lock);
+    while (self->in_use > 0 && (self->in_use + 1) * each > MOST_RGB_BYTES)
+        pthread_cond_wait(&self->returned, &self->lock);
+    workspace *space = self->spare ? self->spare : create_workspace(error);
+    if (space) {
+        self->spare = space->next;
+        self->in_use++;
+    }
+    pthread_mutex_unlock(&self->lock);
+    return space;
 }
 
 static void return_workspace(srcnn_video *self, workspace *space)
@@ -111,6 +155,8 @@ static void return_workspace(srcnn_video *self, workspace *space)
     pthread_mutex_lock(&self->lock);
     space->next = self->spare;
     self->spare = space;
+    self->in_use--;
+    pthread_cond_signal(&self->returned);
     pthread_mutex_unlock(&self->lock);
 }
 
@@ -161,7 +207,7 @@ static bool resize_chroma(const srcnn_video *self, const workspace *space, const
         request.region.x = chroma_origin(chroma_across(from), across);
         request.region.y = chroma_origin(chroma_down(from), down);
     }
-    return fill(space->resizer, &request, &result, error);
+    return fill(space->converter.resizer, &request, &result, error);
 }
 
 /* Ripples may not leave the nominal range, unless the source has: by as much, then. */
@@ -207,6 +253,20 @@ static bool enlarge_planes(const srcnn_video *self, const workspace *space, cons
     return run_model(self, frame_plane(from, 0), frame_plane(to, 0), error);
 }
 
+static bool enlarge_in_colour(const srcnn_video *self, workspace *space, const srcnn_frame *from,
+                              const srcnn_frame *to, srcnn_error *error)
+{
+    srcnn_image source = {
+        .width = from->width, .height = from->height, .channels = 3, .sample = SRCNN_F32};
+    srcnn_image result = {
+        .width = to->width, .height = to->height, .channels = 3, .sample = SRCNN_F32};
+    return image_place(&source, &space->source_rgb, error) &&
+           image_place(&result, &space->result_rgb, error) &&
+           frame_to_rgb(&space->converter, from, &source, error) &&
+           run_model(self, source, result, error) &&
+           frame_from_rgb(&space->converter, &result, to, error);
+}
+
 /* Copies the caller's frame, if it has the video's format and that size. */
 static bool take_frame(const srcnn_video *self, const srcnn_frame *given, int width, int height,
                        const char *role, srcnn_frame *frame, srcnn_error *error)
@@ -242,7 +302,8 @@ bool srcnn_video_upscale(srcnn_video *self, const srcnn_frame *source, const src
     workspace *space = take_workspace(self, error);
     if (!space)
         return false;
-    bool done = enlarge_planes(self, space, &from, &to, error);
+    bool done = self->in_colour ? enlarge_in_colour(self, space, &from, &to, error)
+                                : enlarge_planes(self, space, &from, &to, error);
     return_workspace(self, space);
     if (done)
         confine(&from, &to);
