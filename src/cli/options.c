@@ -194,6 +194,20 @@ static bool add_model(const option *self, const char *value, settings *to, srcnn
     return true;
 }
 
+static bool add_codec_option(const option *self, const char *value, settings *to,
+                             srcnn_error *error)
+{
+    encoder_choice *encoder = &to->encoder;
+    if (*value == '=' || !strchr(value, '='))
+        return FAIL_USAGE(error, "--%s takes KEY=VALUE, such as crf=18, not \"%s\"", self->name,
+                          value);
+    if (encoder->option_count == MAX_CODEC_OPTIONS)
+        return FAIL_USAGE(error, "--%s may be given %d times at most", self->name,
+                          MAX_CODEC_OPTIONS);
+    encoder->options[encoder->option_count++] = value;
+    return true;
+}
+
 enum { U = 1 << UPSCALE, C = 1 << COMPARE, E = 1 << EVAL, B = 1 << BENCH };
 enum { ENGINES = U | E | B, ALL = ENGINES | C };
 
@@ -230,7 +244,7 @@ const option options[] = {
     {"output", 'o', "PATH", U, "a file, a folder, or - (default: NAME_x2.EXT beside the input)",
      TEXT(output)},
     {"format", 'f', "EXT", U, "jpg, png, webp, tif, bmp, tga, pnm or pam (default: by name)",
-     .set = set_format, .choices = "jpg png webp tif bmp tga pnm pam y4m"},
+     .set = set_format, .choices = "jpg png webp tif bmp tga pnm pam mp4 mkv mov webm ts y4m"},
     {"quality", 'q', "N", U, "1 to 100, for JPEG and WebP (default: 95); WebP at 100 is lossless",
      INTEGER(quality, 1, 100)},
     {"first-frame", 0, NULL, U, "take only the first frame or page", FLAG(first_frame)},
@@ -241,6 +255,13 @@ const option options[] = {
      FLAG(strict)},
     {"max-pixels", 0, "N", U | C | E, "the largest source to accept (default: 250e6)",
      NUMBER(max_pixels, 1, 1e15)},
+
+    HEADING("Video"),
+    {"videos", 0, NULL, U, "take in a folder's videos too", FLAG(videos)},
+    {"codec", 0, "NAME", U, "the encoder, by FFmpeg's name (default: one that suits the file)",
+     TEXT(encoder.name), .choices = "libx264 libx265 libvpx-vp9 libsvtav1 h264_nvenc hevc_nvenc ffv1 prores_ks"},
+    {"codec-option", 0, "KEY=VALUE", U, "an option of that encoder, such as crf=18; may be repeated",
+     .set = add_codec_option},
 
     HEADING("Many files"),
     {"recursive", 'r', NULL, U | C | E, "take in subfolders", FLAG(recursive)},

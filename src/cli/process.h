@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+#define INTERRUPTED "interrupted; no unfinished file was kept"
+
 /* Must come before any thread starts or any file is opened. After it, the standard streams carry
  * bytes unchanged, no file can take the place of one that was closed, a closed pipe or a file size
  * limit is an error to report, and an interrupt leaves no unfinished file. */

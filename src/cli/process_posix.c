@@ -18,6 +18,8 @@ static void *await_fatal(void *unused)
     if (sigwait(&fatal, &number) == 0) {
         output_abandon_all();
         console_set_status("");
+        if (number == SIGINT)
+            say(INTERRUPTED);
         pthread_sigmask(SIG_UNBLOCK, &fatal, NULL);
         raise(number); /* so that a shell's loop stops too */
     }

@@ -21,9 +21,10 @@ static void restore_console(void)
 /* Runs on a thread of its own. Declining the event lets it end the process. */
 static BOOL WINAPI on_interrupt(DWORD event)
 {
-    (void)event;
     output_abandon_all();
     console_set_status("");
+    if (event == CTRL_C_EVENT)
+        say(INTERRUPTED);
     restore_console();
     return FALSE;
 }

@@ -27,19 +27,31 @@ static double take_turn(progress *self)
     return now - self->started;
 }
 
+typedef struct clock_text {
+    char text[48];
+} clock_text;
+
+static clock_text time_left(double seconds)
+{
+    clock_text shown;
+    long left = (long)fmin(ceil(seconds - 1e-6), 1e8);
+    snprintf(shown.text, sizeof shown.text, "%ld:%02ld:%02ld left", left / 3600, left / 60 % 60,
+             left % 60);
+    return shown;
+}
+
 static void show(const progress *self, double seconds)
 {
     enum { WIDTH = 20 };
     double passed = self->done + self->skipped, share = fmin(passed / (double)self->total, 1);
     double rate = self->done / seconds;
-    long left = (long)fmin(ceil(((double)self->total - passed) / rate - 1e-6), 1e8);
     char count[64] = "", line[160];
     if (self->total > 1)
         snprintf(count, sizeof count, "%.0f/%zu files, %.1f/s, ", floor(passed + 1e-6), self->total,
                  rate);
-    snprintf(line, sizeof line, "[%-*.*s] %3.0f%%  %s%ld:%02ld:%02ld left", WIDTH,
-             (int)(share * WIDTH), "####################", floor(100 * share), count, left / 3600,
-             left / 60 % 60, left % 60);
+    snprintf(line, sizeof line, "[%-*.*s] %3.0f%%  %s%s", WIDTH, (int)(share * WIDTH),
+             "####################", floor(100 * share), count,
+             time_left(((double)self->total - passed) / rate).text);
     console_set_status(line);
 }
 
@@ -60,13 +72,18 @@ void progress_skip(progress *self)
     pthread_mutex_unlock(&self->lock);
 }
 
-void progress_show_frames(progress *self, long frames)
+void progress_show_frames(progress *self, long frames, long expected)
 {
     pthread_mutex_lock(&self->lock);
     double seconds = self->total == 1 ? take_turn(self) : 0;
     if (seconds > 0) {
-        char line[80];
-        snprintf(line, sizeof line, "%ld frames, %.1f/s", frames, (double)frames / seconds);
+        char line[160];
+        double rate = (double)frames / seconds;
+        if (expected < frames)
+            snprintf(line, sizeof line, "%ld frames, %.1f/s", frames, rate);
+        else
+            snprintf(line, sizeof line, "%ld/%ld frames, %.1f/s, %s", frames, expected, rate,
+                     time_left((double)(expected - frames) / rate).text);
         console_set_status(line);
     }
     pthread_mutex_unlock(&self->lock);

@@ -20,7 +20,7 @@ void progress_advance(progress *self, double share);
 /* Counts a job that took no work, and so says nothing of the time left. */
 void progress_skip(progress *self);
 
-/* For a stream, whose length is not known. */
-void progress_show_frames(progress *self, long frames);
+/* For a video that is the only job. `expected` is 0 if its length is not known. */
+void progress_show_frames(progress *self, long frames, long expected);
 
 void progress_finish(progress *self);

@@ -25,12 +25,13 @@ typedef struct settings {
     command_id command;
     const char **inputs;
     int input_count;
-    bool recursive, overwrite, skip_existing;
+    bool recursive, videos, overwrite, skip_existing;
     int shard, shard_count;
 
     const char *output;
     const char *format; /* an extension */
     int quality;        /* 0: not given */
+    encoder_choice encoder;
     float background[3];
     bool strip, strict, wrap, alpha_is_data, first_frame;
     double max_pixels;

@@ -14,14 +14,17 @@
 /* These have a TIFF's signature. */
 static const char CAMERA_RAW[] = "3fr arw cr2 dcr dng erf iiq kdc mef mos nef nrw pef sr2 srf srw";
 
-/* A picture's name is enough, so that a damaged one is reported. Otherwise its content decides. */
-static bool is_picture(const char *path)
+/* A picture's name is enough, so that a damaged one is reported. Otherwise its content decides.
+ * A video goes by its name alone, since files of sound look the same. */
+static bool is_picture(const walk *self, const char *path)
 {
     const char *name = path_name(path), *extension = path_extension(path);
     if (strncmp(name, DRAFT_PREFIX, strlen(DRAFT_PREFIX)) == 0 ||
         is_among_words(extension, CAMERA_RAW))
         return false;
     const codec *format = *name == '.' ? NULL : codec_by_extension(extension);
+    if (format && codec_holds(format, VIDEO))
+        return self->videos;
     if (!format && (format = input_peek_format(path)) == &tga_codec)
         return is_among_words(extension, tga_codec.extensions); /* too much else looks like one */
     return format && codec_holds(format, STILL);
@@ -63,7 +66,7 @@ static bool visit(const walk *self, const char *path, size_t root_length, srcnn_
         return !self->recursive || os_is_link(path) || is_avoided(self, status) ||
                visit_children(self, path, root_length, error);
     bool is_unreachable = status.kind == FILE_MISSING && !os_is_link(path);
-    if (is_unreachable || (status.kind == FILE_REGULAR && is_picture(path)))
+    if (is_unreachable || (status.kind == FILE_REGULAR && is_picture(self, path)))
         return self->found(self->context, path, path + root_length, error);
     return true;
 }

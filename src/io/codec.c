@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "io/codecs/video.h"
 #include "io/files/paths.h"
 
 #include <string.h>
@@ -22,7 +23,7 @@ const codec *codec_by_content(const uint8_t head[HEAD_SIZE])
     int i = 0;
     while (codec_at(i) && !codec_at(i)->recognise(head))
         i++;
-    return codec_at(i);
+    return codec_at(i) ? codec_at(i) : container_by_content(head);
 }
 
 const codec *codec_by_extension(const char *extension)
@@ -30,7 +31,13 @@ const codec *codec_by_extension(const char *extension)
     int i = 0;
     while (codec_at(i) && !is_among_words(extension, codec_at(i)->extensions))
         i++;
-    return codec_at(i);
+    return codec_at(i) ? codec_at(i) : container_by_extension(extension);
+}
+
+const codec *codec_by_content_or_name(const uint8_t head[HEAD_SIZE], const char *path)
+{
+    const codec *shown = codec_by_content(head), *named = codec_by_extension(path_extension(path));
+    return (!shown || shown == &tga_codec) && container_of(named) ? named : shown;
 }
 
 int picture_stem_length(const char *path)
@@ -62,7 +69,8 @@ bool codec_check_readable(const codec *self, srcnn_error *error)
 
 bool codec_check_writable(const codec *self, srcnn_error *error)
 {
-    return self->write || fail_missing(self, "write", "use PNG", error);
+    return self->write ||
+           fail_missing(self, "write", codec_holds(self, VIDEO) ? "use MKV" : "use PNG", error);
 }
 
 size_t codec_writing_bytes(const codec *self, const srcnn_image *shape, int quality)

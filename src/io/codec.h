@@ -37,6 +37,9 @@ struct codec {
     bool (*finish_writing)(encoding *job, srcnn_error *error); /* after the last frame */
     void (*close_writing)(encoding *job);
 
+    /* Of a video: gives `result->planes` memory that `write` need not copy. For any thread. */
+    bool (*place_planes)(picture *result, srcnn_error *error);
+
     /* What `write` can store. */
     int max_side;
     double max_bytes; /* of pixels; 0 for no limit */
@@ -56,6 +59,9 @@ extern const codec foreign_codecs[];
 
 /* The format that a file's first bytes show, or NULL. */
 const codec *codec_by_content(const uint8_t head[HEAD_SIZE]);
+
+/* The same, or else the video that the name promises: not every container has a signature. */
+const codec *codec_by_content_or_name(const uint8_t head[HEAD_SIZE], const char *path);
 
 /* The format with that extension, given without a dot and in any case, or NULL. */
 const codec *codec_by_extension(const char *extension);

@@ -124,6 +124,7 @@ void note_trailer(const decoding *job, int64_t start)
 bool decoding_open(decoding *job, const input_file *from, srcnn_error *error)
 {
     job->file = from->file;
+    job->input = from;
     job->format = job->result->format = from->format;
     job->frames = (sequence){.kind = STILL, .count = 1};
     return !job->format->open_reading || job->format->open_reading(job, error);

@@ -10,11 +10,13 @@
 typedef struct decoding {
     FILE *file;
     const codec *format;
-    picture *result; /* the frame being read */
+    const input_file *input; /* for a video in a pipe, whose head has been taken out */
+    picture *result;         /* the frame being read */
     losses *lost;
     const codec *destination; /* frames after the first are read only if this holds them */
     bool first_only;          /* the user wants no others, so they are no loss */
     double max_pixels;
+    int threads;        /* that a video's decoder may use; 0 for one */
     bool alpha_is_data; /* so that it means something even if it is zero throughout */
 
     /* What a codec needs beside the pixels while it reads. It says so before it declares them. */

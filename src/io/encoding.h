@@ -6,6 +6,15 @@
 #include "io/losses.h"
 #include "io/sequence.h"
 
+enum { MAX_CODEC_OPTIONS = 32 };
+
+/* A video's encoder, by FFmpeg's names. */
+typedef struct encoder_choice {
+    const char *name;                       /* NULL for the one that suits the format */
+    const char *options[MAX_CODEC_OPTIONS]; /* each KEY=VALUE */
+    int option_count;
+} encoder_choice;
+
 typedef struct encoding {
     FILE *file;
     const codec *format;
@@ -15,7 +24,12 @@ typedef struct encoding {
     srcnn_image shape; /* without pixels */
     const metadata *meta;
     rational delay;
-    const srcnn_frame *planes; /* a video's frame comes whole, and not in bands */
+
+    /* A video's frame comes whole, and not in bands. At opening there is none. */
+    const picture *source, *result;
+    rational pixel_aspect;
+    const encoder_choice *encoder;
+    bool strip;
 
     int quality, threads;
     losses *lost; /* noted before the first row is pulled, so that the caller may still refuse */

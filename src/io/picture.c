@@ -104,5 +104,7 @@ void picture_free(picture *self)
 {
     buffer_free(&self->storage);
     metadata_free(&self->meta);
+    if (self->native)
+        self->free_native(self->native);
     *self = (picture){0};
 }

@@ -15,14 +15,19 @@ typedef struct rational {
 
 /* One frame of a file. Starts as all zeros. */
 typedef struct picture {
-    srcnn_image image;  /* with no padding between rows */
-    srcnn_frame planes; /* what a video has instead */
+    srcnn_image image; /* with no padding between rows */
     buffer storage;
     rational delay; /* the seconds for which an animation shows it */
     const codec *format;
     metadata meta;
     bool lossy;
     int jpeg_quality; /* as its quantisation suggests, for lossy WebP too; 0 if not known */
+
+    /* What a video's frame has in place of `image`. */
+    srcnn_frame planes;
+    int64_t time, duration; /* in the video's ticks */
+    void *native;           /* a codec's own: it holds the planes, if `storage` does not */
+    void (*free_native)(void *native);
 } picture;
 
 /* Sets sample `index` of some pixels to the nearest level to `value` out of `white`. */

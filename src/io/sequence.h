@@ -14,9 +14,19 @@ typedef enum sequence_kind {
  * the limit for one picture. A few bytes can claim a whole frame. */
 enum { MAX_FRAMES = 50000, MAX_PIXELS_MULTIPLE = 16 };
 
+/* Of the source. */
 typedef struct video_format {
-    srcnn_frame shape;      /* of the source, without planes */
+    srcnn_frame shape;     /* without planes */
+    cicp colours;          /* as stated, or else as players would guess them */
+    rational pixel_aspect; /* a pixel's width over its height; 0 if not stated */
+    bool shown_sideways;   /* players turn it by a quarter */
+    rational rate;         /* frames a second, on average */
+    rational tick;         /* the seconds that frames' times are counted in */
+    long expected_frames;  /* roughly; 0 if there is no telling */
+
+    /* What only a writer of the same family understands. */
     const char *y4m_fields; /* all but the size, as they came */
+    struct ffmpeg_source *container;
 } video_format;
 
 typedef struct sequence {

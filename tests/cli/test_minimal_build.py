@@ -36,3 +36,11 @@ def test_lost_bits_are_named():
     Path("b.pgm").write_bytes(b"P5 1 1 65535\n\1\2")
     for source in ("a.png", "b.pgm"):
         assert "16 bits are lost; install" in srcnn(source, "-o", "c.png", "--cpu").stderr
+
+
+def test_a_video_names_its_package():
+    Path("a.mp4").write_bytes(b"\0\0\0\x10ftypisom\0\0\2\0")
+    Path("a.y4m").write_bytes(b"YUV4MPEG2 W2 H2\nFRAME\n123456")
+    assert "lacks MP4; install libavfilter-dev" in srcnn("a.mp4", "--cpu", status=1).stderr
+    assert "libavfilter-dev" in srcnn("a.y4m", "-f", "mkv", status=2).stderr
+    srcnn("a.y4m", "--cpu")

@@ -284,7 +284,7 @@ def test_files_wait_for_descriptors(limit):
     assert len(files_here("in_x4")) == 80
 
 
-@pytest.mark.parametrize("name", ["x.pdf", "x.SVG", "x.mp4", "x.zip"])
+@pytest.mark.parametrize("name", ["x.pdf", "x.SVG", "x.zip"])
 def test_a_folder_named_like_a_file_is_remarked_on(name):
     assert f"{name} will be a folder" in srcnn("a.png", "-o", name, "--cpu").stderr
     assert files_here(name) == ["a.png"]

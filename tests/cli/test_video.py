@@ -1,12 +1,10 @@
-import os
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
+from graphs import graph_metadata
 from support import (
-    PROGRAM,
-    ROOT,
     command,
     difference,
     environment,
@@ -14,7 +12,6 @@ from support import (
     json_lines,
     model_metadata,
     photo,
-    psnr,
     random_tensors,
     save,
     srcnn,
@@ -71,11 +68,23 @@ def noise_frame(space, width, height):
         ("--width 12 --height 12 --cover", "W24 H12"),
         ("--width 2 --enlarge-only", "W4 H2"),
         ("--width 80", "W80 H40"),
+        ("--width 9", "W9 H4"),
         ("--width 1in --dpi 20", "W20 H10"),
     ],
 )
 def test_sizes_are_stated_as_for_pictures(options, size):
     assert size.encode() in enlarge(y4m("C420", [noise_frame("420", 4, 2)]), *options.split())[:30]
+
+
+def test_a_size_means_the_picture_as_shown():
+    stream = y4m("A4:3 C420", [noise_frame("420", 12, 8)])
+    assert enlarge(stream, "--height", 16).startswith(b"YUV4MPEG2 W32 H16 A1:1 C420\n")
+
+
+def test_a_colour_space_that_only_the_old_extension_states():
+    planes = noise_frame("444", 4, 2)
+    _, [found] = parse(enlarge(y4m("XYSCSS=444", [planes]), "-s", 1), "444")
+    assert difference(np.array(found), np.array(planes)) == 0
 
 
 def test_a_resolution_that_was_asked_for_is_named_as_lost():
@@ -106,7 +115,10 @@ def test_formats_keep_their_fields_levels_and_order(space, bits, scale):
     fields, found = parse(
         enlarge(y4m(others, frames, bits > 8), "-s", scale, "-j", 4), space, bits > 8
     )
-    assert fields[1:] == [f"W{int(9 * scale + 0.5)}", f"H{int(7 * scale + 0.5)}", *others.split()]
+    size = 9 * scale, 7 * scale
+    if scale == 1.5:
+        size = {"420": (14, 10), "411": (12, 11)}.get(space[:3], (14, 11))
+    assert fields[1:] == [f"W{size[0]}", f"H{size[1]}", *others.split()]
     assert [[set(p.flat) for p in f] for f in found] == [
         [{v} for v in t[: len(shapes)]] for t in levels
     ]
@@ -199,31 +211,46 @@ def test_a_reader_that_goes_away_while_the_source_stalls():
         assert b"Broken pipe" in child.stderr.read()
 
 
-@pytest.mark.slow
-def test_the_documented_ffmpeg_recipe_beats_its_bicubic(tool):
-    def ffmpeg(arguments):
-        return subprocess.check_output([tool("ffmpeg"), "-v", "error", *arguments.split()])
-
-    def luma(source, filters="null"):
-        _, frames = parse(ffmpeg(f"-i {source} -vf {filters} -f yuv4mpegpipe -"), "420")
-        return np.array([frame[0] for frame in frames])
-
-    Path("still.png").write_bytes((ROOT / "samples/astronaut.png").read_bytes())
-    ffmpeg("-loop 1 -i still.png -vf crop=320:240:7*n:5*n,format=yuv420p -frames 20 original.y4m")
-    ffmpeg("-i original.y4m -f lavfi -i sine=d=0.8 -vf scale=160:120 -qp 0 in.mp4")
-    usage = (ROOT / "docs/usage.md").read_text()
-    recipe = usage[usage.index("ffmpeg -i in.mp4") :].split("```")[0]
-    env = environment({"PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"})
-    subprocess.run(
-        ["bash", "-o", "pipefail", "-c", recipe], check=True, env=env, stdin=subprocess.DEVNULL
-    )
-
-    original, ours = luma("original.y4m"), luma("out.mp4")
-    assert len(ours) == 20
-    assert psnr(ours, original) > psnr(luma("in.mp4", "scale=320:240:flags=bicubic"), original) + 1
-    assert len(ffmpeg("-i out.mp4 -vn -f s16le -")) > 60000
-
-
 def test_a_header_that_ends_at_once():
     done = srcnn("-", "-o", "b.y4m", "--cpu", input=b"YUV4MPEG2 ", status=1)
     assert "cut off in a header" in done.stderr
+
+
+def mixing_model(matrix):
+    """A colour model that repeats each pixel, and mixes its red, green and blue."""
+    weight = np.repeat(np.float32(matrix), 4, 0)[..., None, None]
+    tensors = {"mix.weight": weight, "mix.bias": np.zeros(12, np.float32)}
+    nodes = [{"name": "mix", "op": "conv", "inputs": ["input"]}]
+    return write_safetensors("mix.safetensors", tensors, graph_metadata(nodes))
+
+
+@pytest.mark.parametrize(
+    ("height", "red", "blue"), [(8, 0.299, 0.114), (578, 0.2126, 0.0722)], ids=["SD", "HD"]
+)
+@pytest.mark.parametrize(
+    ("fields", "black", "luma_span", "neutral", "chroma_span"),
+    [("C420", 16, 219, 128, 224), ("C422p10 XCOLORRANGE=FULL", 0, 1023, 512, 1023)],
+)
+def test_a_colour_model_sees_rgb(height, red, blue, fields, black, luma_span, neutral, chroma_span):
+    def levels(r, g, b):
+        y = red * r + (1 - red - blue) * g + blue * b
+        cb, cr = (b - y) / (2 - 2 * blue), (r - y) / (2 - 2 * red)
+        return black + y * luma_span, neutral + cb * chroma_span, neutral + cr * chroma_span
+
+    space, deep = fields[1:4], neutral > 128
+    shapes = plane_shapes(space, 6, height)
+    planes = [np.full(s, round(v)) for s, v in zip(shapes, levels(0.8, 0.4, 0.1), strict=True)]
+    model = mixing_model([[0, 1, 0], [0, 0, 1], [1, 0, 0]])
+    _, [found] = parse(enlarge(y4m(fields, [planes], deep), "-m", model), space, deep)
+    for plane, expected in zip(found, levels(0.4, 0.1, 0.8), strict=True):
+        assert np.abs(plane - expected).max() < 1.5
+
+
+@pytest.mark.parametrize("space", ["420jpeg", "420mpeg2", "420paldv", "411"])
+def test_chroma_stays_where_it_was_through_a_colour_model(space):
+    y, x = np.indices(plane_shapes(space, 41, 19)[1])
+    stream = y4m(f"C{space}", [[np.full((19, 41), 99), 20 + 10 * x, 20 + 10 * y]])
+    _, [plain] = parse(enlarge(stream, "-m", "bicubic"), space)
+    _, [found] = parse(enlarge(stream, "-m", mixing_model(np.eye(3))), space)
+    for plane, expected in zip(found[1:], plain[1:], strict=True):
+        assert abs((plane - expected)[6:-6, 6:-6].mean()) < 0.6

@@ -6,6 +6,7 @@
 #include "cli/upscale/sizing.h"
 #include "io/fitting.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { DEFAULT_QUALITY = 95, LOSSLESS_QUALITY = 100 };
@@ -91,7 +92,6 @@ static bool prepare(conversion *whole, lane *next, srcnn_error *error)
         hint_at_nearest(whole, &next->source.image);
     whole->writing.meta = &next->source.meta;
     whole->writing.quality = quality_for(whole, &next->source);
-    whole->writing.next_band = next_band;
     return fit_source(whole, &next->source, error) && task_check_losses(whole->owner, error);
 }
 
@@ -133,12 +133,21 @@ static void release(conversion *whole, lane *done)
     booking_release(&whole->owner->memory);
 }
 
+static bool open_way(conversion *whole, const codec *source, srcnn_error *error)
+{
+    (void)source;
+    whole->writing.next_band = next_band;
+    whole->state = allocate(1, sizeof(verifier), error);
+    return whole->state != NULL;
+}
+
 static void close_way(conversion *whole)
 {
     verifier_finish(whole->state, &whole->owner->result.verified);
+    free(whole->state);
 }
 
-const frame_way in_bands = {.state_size = sizeof(verifier),
+const frame_way in_bands = {.open = open_way,
                             .admit = admit,
                             .prepare = prepare,
                             .enlarge = enlarge,

@@ -4,8 +4,6 @@
 #include "base/pool.h"
 #include "base/system.h"
 
-#include <stdlib.h>
-
 typedef struct loop {
     conversion whole;
     const frame_way *way;
@@ -66,15 +64,27 @@ static bool await_turn(loop *self, long number)
     return !self->whole.reading.abandoned;
 }
 
+/* For a video, whose length is an estimate at best. */
+static void count_frame(const conversion *whole)
+{
+    progress *bar = &whole->owner->run->news->bar;
+    long written = whole->writing.frames_written;
+    long expected = whole->reading.frames.video.expected_frames;
+    progress_show_frames(bar, written, expected);
+    if (bar->total > 1 && written <= expected)
+        task_advance(whole->owner, 1 / (double)expected);
+}
+
 static bool write_frame(conversion *whole, const lane *done, srcnn_error *error)
 {
     double start = clock_seconds();
     whole->writing.delay = done->source.delay;
-    whole->writing.planes = &done->result;
+    whole->writing.source = &done->source;
+    whole->writing.result = &done->result;
     bool written = encoding_next(&whole->writing, error);
     whole->owner->result.encoding += clock_seconds() - start;
     if (written && whole->reading.frames.count == 0)
-        progress_show_frames(&whole->owner->run->news->bar, whole->writing.frames_written);
+        count_frame(whole);
     return written;
 }
 
@@ -93,7 +103,7 @@ static bool pass_turn(loop *self, bool written)
 static void lane_free(lane *self)
 {
     picture_free(&self->source);
-    buffer_free(&self->storage);
+    picture_free(&self->result);
 }
 
 static bool run_lane(void *context, int index, int thread, srcnn_error *error)
@@ -120,7 +130,7 @@ static bool check_ending(const loop *self, srcnn_error *error)
     const decoding *reading = &self->whole.reading;
     if (reading->ended)
         return true;
-    if (self->turn == 0 && reading->frames.kind != VIDEO)
+    if (self->turn == 0)
         return fail_with(error, &self->ending);
     return FAIL(error, self->ending.status, "%s, after %ld whole %s", self->ending.message,
                 self->turn, reading->frames.kind == PAGES ? "pages" : "frames");
@@ -167,17 +177,15 @@ bool convert_frames(task *owner, const input_file *from, const codec *format, FI
                                 .threads = owner->run->threads_each,
                                 .lost = &result->lost,
                                 .context = whole};
-    whole->state = allocate(1, self.way->state_size, error);
-    if (!whole->state)
+    if (!self.way->open(whole, from->format, error))
         return false;
     bool done = decoding_open(&whole->reading, from, error) && run_lanes(&self, error) &&
                 finish_result(whole, error);
     if (whole->reading.frames.kind != STILL)
         result->frames = whole->writing.frames_written;
-    self.way->close(whole);
     encoding_close(&whole->writing);
     lane_free(&self.first_lane);
     decoding_close(&whole->reading);
-    free(whole->state);
+    self.way->close(whole);
     return done;
 }

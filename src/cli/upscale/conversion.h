@@ -22,12 +22,12 @@ typedef struct conversion {
 /* One thread's frame. */
 typedef struct lane {
     picture source;
-    srcnn_frame result; /* of a video */
-    buffer storage;     /* likewise */
+    picture result; /* of a video */
 } lane;
 
 typedef struct frame_way {
-    size_t state_size;
+    /* Before the source is opened. If this succeeds, `close` will be called. */
+    bool (*open)(conversion *whole, const codec *source, srcnn_error *error);
 
     /* As in `decoding`, with the conversion as its context. It sets the result's shape. */
     bool (*admit)(void *context, const srcnn_image *source, size_t scratch_bytes,

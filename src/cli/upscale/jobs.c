@@ -60,10 +60,13 @@ static bool add_folder(job_list *list, const settings *given, const char *root, 
     gathering self = {list, given, given->output ? given->output : derived};
     size_t before = list->count;
     bool walked = self.folder &&
-                  walk_folder(&(walk){given->recursive, self.folder, add_job, &self}, root, error);
+                  walk_folder(&(walk){given->recursive, self.folder, add_job, &self, given->videos},
+                              root, error);
     free(derived);
     if (walked && list->count == before && !given->quiet)
-        say("%s: no pictures here%s", root, given->recursive ? "" : "; -r looks in subfolders too");
+        say("%s: no pictures here%s%s", root,
+            given->recursive ? "" : "; -r looks in subfolders too",
+            given->videos ? "" : "; --videos takes videos too");
     return walked;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/upscale/naming.h"
 
 #include "base/text.h"
+#include "io/codecs/video.h"
 #include "io/files/os.h"
 #include "io/files/output.h"
 #include "io/files/paths.h"
@@ -28,8 +29,7 @@ bool has_known_extension(const char *path)
     static const char OTHER_TYPES[] =
         "ai apng arw avif cr2 cr3 cur dcm dds dng emf eps exr fits hdr heic heif icns ico j2k jp2 "
         "jxl "
-        "jxr kra ktx ktx2 nef ora pcx pfm psb psd qoi raw svg svgz wmf xcf xpm "
-        "3gp avi flv m2ts m4v mkv mov mp4 mpeg mpg mts ogv ts webm wmv yuv "
+        "jxr kra ktx ktx2 nef ora pcx pfm psb psd qoi raw svg svgz wmf xcf xpm yuv "
         "csv djvu doc docx epub htm html json odt pdf ppt pptx ps rtf txt xls xlsx xml "
         "7z bz2 cbr cbz gz rar tar tgz xz zip zst";
     const char *extension = path_extension(path);
@@ -43,6 +43,8 @@ static bool is_ever_written(const codec *format)
 
 static const codec *writable_like(const codec *source)
 {
+    if (container_of(source) && !source->write)
+        return mkv_codec;
     return source && source->write ? source : &png_codec;
 }
 

@@ -3,14 +3,21 @@
 #include "cli/upscale/conversion.h"
 #include "cli/upscale/sizing.h"
 #include "image/frame.h"
+#include "io/codecs/video.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { MOST_LANES = 8 };
 
 static const double MOST_BYTES = 1e9;
 
+/* Encoders and decoders of video take gigabytes and every core, so they work on one file at a time.
+ */
+static pthread_mutex_t compressed_video = PTHREAD_MUTEX_INITIALIZER;
+
 typedef struct video {
+    bool is_compressed; /* at either end */
     srcnn_video *enlarger;
     pthread_mutex_t verifying;
     verifier second_opinion;
@@ -28,8 +35,8 @@ static void book_lanes(conversion *whole)
 {
     srcnn_frame result = result_format(whole);
     size_t each = frame_bytes(&whole->reading.frames.video.shape) + frame_bytes(&result);
-    whole->lane_count = clamp_int((int)fmin(MOST_BYTES / (double)each, MOST_LANES), 1,
-                                  whole->owner->run->threads_each + 1);
+    whole->lane_count =
+        clamp_int((int)fmin(MOST_BYTES / (double)each, MOST_LANES), 1, whole->writing.threads + 1);
     task_book(whole->owner, whole->lane_count * each);
     booking_work(&whole->owner->memory, 0);
 }
@@ -41,7 +48,8 @@ static bool admit(void *context, const srcnn_image *source, size_t scratch_bytes
     conversion *whole = context;
     const settings *given = whole->given;
     srcnn_image *shape = &whole->writing.shape;
-    if (!target_size(given, source->width, source->height, shape, error) ||
+    if (!video_size(given, &whole->reading.frames.video, container_of(whole->format) != NULL, shape,
+                    &whole->writing.pixel_aspect, error) ||
         !task_check_remake(whole->owner, shape, error))
         return false;
     if ((double)shape->width * shape->height > given->max_pixels)
@@ -61,9 +69,9 @@ static bool verify(conversion *whole, const srcnn_upscaler *checked, const srcnn
     int bits = whole->reading.frames.video.shape.bits;
     int spare_bits = served->band.sample == SRCNN_U16 ? 16 - bits : 0;
     pthread_mutex_lock(&self->verifying);
-    bool agreed = verifier_start(&self->second_opinion, checked, whole->owner->run->threads_each,
-                                 request, error) &&
-                  verifier_check(&self->second_opinion, served, spare_bits, error);
+    bool agreed =
+        verifier_start(&self->second_opinion, checked, whole->writing.threads, request, error) &&
+        verifier_check(&self->second_opinion, served, spare_bits, error);
     pthread_mutex_unlock(&self->verifying);
     return agreed;
 }
@@ -100,18 +108,16 @@ static bool prepare(conversion *whole, lane *next, srcnn_error *error)
                                    .delegate = order_from_engine,
                                    .user = whole};
     srcnn_upscaler *upscaler = pipeline_upscaler(whole->owner->bands->line);
-    if (!upscaler || !(self->enlarger = srcnn_video_begin(upscaler, &request, error)))
-        return false;
-    pthread_mutex_init(&self->verifying, NULL);
-    return true;
+    self->enlarger = upscaler ? srcnn_video_begin(upscaler, &request, error) : NULL;
+    return self->enlarger != NULL;
 }
 
 static bool enlarge(conversion *whole, lane *next, srcnn_error *error)
 {
     const video *self = whole->state;
-    next->result = result_format(whole);
-    return frame_place(&next->result, &next->storage, error) &&
-           srcnn_video_upscale(self->enlarger, &next->source.planes, &next->result, error);
+    next->result.planes = result_format(whole);
+    return whole->format->place_planes(&next->result, error) &&
+           srcnn_video_upscale(self->enlarger, &next->source.planes, &next->result.planes, error);
 }
 
 /* The lane keeps its memory for the next frame. */
@@ -120,16 +126,34 @@ static void release(conversion *whole, lane *done)
     (void)whole, (void)done;
 }
 
+static bool open_way(conversion *whole, const codec *source, srcnn_error *error)
+{
+    video *self = whole->state = allocate(1, sizeof *self, error);
+    if (!self)
+        return false;
+    pthread_mutex_init(&self->verifying, NULL);
+    whole->writing.encoder = &whole->given->encoder;
+    whole->writing.strip = whole->given->strip;
+    self->is_compressed = container_of(source) || container_of(whole->format);
+    if (self->is_compressed) {
+        whole->reading.threads = whole->writing.threads = whole->given->threads;
+        pthread_mutex_lock(&compressed_video);
+    }
+    return true;
+}
+
 static void close_way(conversion *whole)
 {
     video *self = whole->state;
     verifier_finish(&self->second_opinion, &whole->owner->result.verified);
-    if (self->enlarger)
-        pthread_mutex_destroy(&self->verifying);
+    pthread_mutex_destroy(&self->verifying);
     srcnn_video_end(self->enlarger);
+    if (self->is_compressed)
+        pthread_mutex_unlock(&compressed_video);
+    free(self);
 }
 
-const frame_way in_planes = {.state_size = sizeof(video),
+const frame_way in_planes = {.open = open_way,
                              .admit = admit,
                              .prepare = prepare,
                              .enlarge = enlarge,

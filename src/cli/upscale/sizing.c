@@ -1,5 +1,7 @@
 #include "cli/upscale/sizing.h"
 
+#include "image/frame.h"
+
 #include <math.h>
 
 /* Halves go up, even those like 25 x 1.1 that binary fractions put a hair below. */
@@ -8,19 +10,22 @@ double nearest_side(double side)
     return fmax(1, floor(side + 0.5 + 1e-7));
 }
 
-static double asked_scale(const settings *given, int width, int height)
+static double asked_scale(const settings *given, double width, double height)
 {
-    double across = (double)given->width / width, down = (double)given->height / height;
+    double across = given->width / width, down = given->height / height;
     if (!given->width && !given->height)
         return given->scale;
     return given->width && given->height && !given->cover ? fmin(across, down) : fmax(across, down);
 }
 
-bool target_size(const settings *given, int width, int height, srcnn_image *result,
-                 srcnn_error *error)
+static double chosen_scale(const settings *given, double width, double height)
 {
-    double scale = fmax(asked_scale(given, width, height), given->enlarge_only ? 1 : 0);
-    double across = nearest_side(width * scale), down = nearest_side(height * scale);
+    return fmax(asked_scale(given, width, height), given->enlarge_only ? 1 : 0);
+}
+
+static bool set_size(const settings *given, double across, double down, srcnn_image *result,
+                     srcnn_error *error)
+{
     if (fmax(across, down) > SRCNN_MAX_SIDE)
         return FAIL(error, SRCNN_ERROR_LIMIT,
                     "the result would be %.0fx%.0f, and the limit is %d pixels a side; "
@@ -36,6 +41,62 @@ bool target_size(const settings *given, int width, int height, srcnn_image *resu
     result->width = (int)across;
     result->height = (int)down;
     return true;
+}
+
+bool target_size(const settings *given, int width, int height, srcnn_image *result,
+                 srcnn_error *error)
+{
+    double scale = chosen_scale(given, width, height);
+    return set_size(given, nearest_side(width * scale), nearest_side(height * scale), result,
+                    error);
+}
+
+typedef struct video_side {
+    double exact;
+    int stored; /* the source's */
+    int asked;  /* by --width or --height, or 0 */
+    int factor; /* luma samples for each of chroma */
+} video_side;
+
+/* Halves go down, so that one pixel more never calls for a larger network. */
+static double round_for_chroma(const settings *given, video_side side, bool always)
+{
+    double nearest = nearest_side(side.exact);
+    bool is_exact = fabs(side.exact - nearest) < 1e-6 &&
+                    (nearest == side.asked || fmod(nearest, side.stored) == 0);
+    if (side.factor == 1 || (is_exact && !always))
+        return nearest;
+    double rounded = side.factor * ceil(side.exact / side.factor - 0.5 - 1e-7);
+    if (given->cover && rounded < side.asked)
+        rounded += side.factor;
+    else if (!given->cover && side.asked && nearest <= side.asked && rounded > side.asked)
+        rounded -= side.factor;
+    return fmax(rounded, side.factor);
+}
+
+bool video_size(const settings *given, const video_format *source, bool always_round,
+                srcnn_image *result, rational *pixel_aspect, srcnn_error *error)
+{
+    const srcnn_frame *shape = &source->shape;
+    settings as_stored = *given;
+    if (source->shown_sideways) {
+        as_stored.width = given->height;
+        as_stored.height = given->width;
+    }
+    *pixel_aspect = source->pixel_aspect;
+    double width = shape->width, stretch = 1;
+    if ((given->width || given->height) && pixel_aspect->numerator > 0)
+        stretch = (double)pixel_aspect->numerator / pixel_aspect->denominator;
+    double scale = chosen_scale(&as_stored, width * stretch, shape->height);
+    if (stretch != 1 && !(given->enlarge_only && scale == 1)) {
+        width *= stretch;
+        *pixel_aspect = (rational){1, 1};
+    }
+    video_side across = {width * scale, shape->width, as_stored.width, chroma_across(shape).factor};
+    video_side down = {shape->height * scale, shape->height, as_stored.height,
+                       chroma_down(shape).factor};
+    return set_size(given, round_for_chroma(given, across, always_round),
+                    round_for_chroma(given, down, always_round), result, error);
 }
 
 double target_dpi(const settings *given, int width, int height)

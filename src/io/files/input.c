@@ -49,16 +49,18 @@ bool input_open(input_file *self, const char *path, srcnn_error *error)
         return fail_reading(self->file, error);
     if (head_size == 0)
         return FAIL_DATA(error, "the file is empty");
-    self->format = codec_by_content(head);
+    self->format = codec_by_content_or_name(head, path);
     if (!self->format)
         return FAIL_DATA(error, "not a picture in a format that srcnn knows");
     if (!codec_check_readable(self->format, error))
         return false;
     if (seekable)
         return fseeko(self->file, 0, SEEK_SET) == 0 || fail_errno(error, "cannot read");
+    self->head_size = head_size;
+    if (codec_holds(self->format, VIDEO))
+        return leave_stdio(self->file, is_regular, error);
     self->pipe = self->file;
     self->file = NULL;
-    self->head_size = head_size;
     return leave_stdio(self->pipe, is_regular, error);
 }
 

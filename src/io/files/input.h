@@ -8,13 +8,13 @@
 enum { HEAD_SIZE = 32 };
 
 typedef struct input_file {
-    FILE *file; /* at its start and able to seek; a video's descriptor is just past its magic */
+    FILE *file; /* at its start and able to seek, but for a video's pipe and for Y4M */
     const codec *format;
 
     /* A picture in a pipe has no `file` until it has been gathered. */
     FILE *pipe;
     uint8_t head[HEAD_SIZE];
-    size_t head_size;
+    size_t head_size; /* 0 unless the head has been taken out of a pipe */
     buffer spooled;
 } input_file;
 

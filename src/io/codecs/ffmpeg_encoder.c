@@ -1,0 +1,389 @@
+/* The encoder of a result's video. */
+#include "base/numbers.h"
+#include "base/text.h"
+#include "image/frame.h"
+#include "io/codecs/ffmpeg_track.h"
+
+#include <libavutil/mastering_display_metadata.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* FFmpeg's own defaults are for small files, and would undo the enlargement. */
+static const struct {
+    const char *encoders;
+    const char *quality; /* unless the user sets one of QUALITY_KEYS */
+    const char *others;
+} defaults[] = {
+    {"libx264 libx264rgb", "crf=16", ""},
+    {"libx265", "crf=16", ""},
+    {"libvpx-vp9", "crf=16 b=0", "row-mt=1 cpu-used=3"},
+    {"libvpx", "crf=6 b=100M", ""},
+    {"libaom-av1", "crf=16 b=0", "row-mt=1 cpu-used=6"},
+    {"libsvtav1", "crf=18", ""},
+    {"librav1e", "qp=50", ""},
+    {"h264_nvenc hevc_nvenc av1_nvenc", "rc=vbr cq=18 b=0", ""},
+    {"mjpeg mpeg1video mpeg2video mpeg4", "qmin=1 qmax=2", ""},
+};
+
+static const char QUALITY_KEYS[] = "b cq crf global_quality lossless qmax qmin qp rc";
+
+/* ---- HDR ---- */
+
+/* From the container, or else from the first frame. */
+static side_data find_side_data(const ffmpeg_source *source, enum AVPacketSideDataType in_stream,
+                                enum AVFrameSideDataType in_frame)
+{
+    if (!source)
+        return (side_data){0};
+    side_data stated = stream_side_data(source->video, in_stream);
+    const AVFrameSideData *coded = ffmpeg.av_frame_get_side_data(source->first, in_frame);
+    return !stated.bytes && coded ? (side_data){coded->data, coded->size} : stated;
+}
+
+static side_data find_mastering(const ffmpeg_source *source)
+{
+    return find_side_data(source, AV_PKT_DATA_MASTERING_DISPLAY_METADATA,
+                          AV_FRAME_DATA_MASTERING_DISPLAY_METADATA);
+}
+
+static side_data find_light_level(const ffmpeg_source *source)
+{
+    return find_side_data(source, AV_PKT_DATA_CONTENT_LIGHT_LEVEL,
+                          AV_FRAME_DATA_CONTENT_LIGHT_LEVEL);
+}
+
+static long in_parts(AVRational value, int parts)
+{
+    return value.den ? lround(av_q2d(value) * parts) : 0;
+}
+
+/* x264 and x265 put these into the stream itself only if they are told in their own words. */
+static void describe_hdr(const ffmpeg_source *source, bool is_x265, char *text, size_t size)
+{
+    enum { CHROMATICITY = 50000, NITS = 10000 };
+    const AVMasteringDisplayMetadata *display = (const void *)find_mastering(source).bytes;
+    const AVContentLightMetadata *light = (const void *)find_light_level(source).bytes;
+    if (display && display->has_primaries && display->has_luminance) {
+        const AVRational *red = display->display_primaries[0],
+                         *green = display->display_primaries[1],
+                         *blue = display->display_primaries[2], *white = display->white_point;
+        snprintf(text, size, "%s=G(%ld,%ld)B(%ld,%ld)R(%ld,%ld)WP(%ld,%ld)L(%ld,%ld):",
+                 is_x265 ? "master-display" : "mastering-display", in_parts(green[0], CHROMATICITY),
+                 in_parts(green[1], CHROMATICITY), in_parts(blue[0], CHROMATICITY),
+                 in_parts(blue[1], CHROMATICITY), in_parts(red[0], CHROMATICITY),
+                 in_parts(red[1], CHROMATICITY), in_parts(white[0], CHROMATICITY),
+                 in_parts(white[1], CHROMATICITY), in_parts(display->max_luminance, NITS),
+                 in_parts(display->min_luminance, NITS));
+    }
+    if (light)
+        snprintf(text + strlen(text), size - strlen(text), "%s=%u,%u:", is_x265 ? "max-cll" : "cll",
+                 light->MaxCLL, light->MaxFALL);
+}
+
+/* ---- Options ---- */
+
+static int add_user_options(const encoder_choice *choice, AVDictionary **options,
+                            bool *sets_quality)
+{
+    int code = 0;
+    for (int i = 0; code >= 0 && i < choice->option_count; i++) {
+        const char *pair = choice->options[i], *value = strchr(pair, '=') + 1;
+        char key[64];
+        snprintf(key, sizeof key, "%.*s", (int)(value - 1 - pair), pair);
+        *sets_quality |= is_among_words(key, QUALITY_KEYS);
+        code = ffmpeg.av_dict_set(options, key, value, 0);
+    }
+    return code;
+}
+
+static int add_defaults(const char *encoder, bool sets_quality, AVDictionary **options)
+{
+    for (int i = 0; i < COUNT_OF(defaults); i++) {
+        if (!is_among_words(encoder, defaults[i].encoders))
+            continue;
+        int code = ffmpeg.av_dict_parse_string(options, sets_quality ? "" : defaults[i].quality,
+                                               "=", " ", AV_DICT_DONT_OVERWRITE);
+        return code < 0 ? code
+                        : ffmpeg.av_dict_parse_string(options, defaults[i].others, "=", " ",
+                                                      AV_DICT_DONT_OVERWRITE);
+    }
+    return 0;
+}
+
+/* Ours go first, so that the user's prevail. x265 would print, and start a thread for every core.
+ */
+static int add_x26x_params(const encoding *job, const char *encoder, AVDictionary **options)
+{
+    bool is_x265 = strcmp(encoder, "libx265") == 0;
+    if (!is_x265 && strcmp(encoder, "libx264") != 0)
+        return 0;
+    char ours[400] = "";
+    if (is_x265)
+        snprintf(ours, sizeof ours, "log-level=none:pools=%d:", job->threads);
+    describe_hdr(job->frames->video.container, is_x265, ours + strlen(ours),
+                 sizeof ours - strlen(ours));
+    const char *key = is_x265 ? "x265-params" : "x264-params";
+    const AVDictionaryEntry *given = ffmpeg.av_dict_get(*options, key, NULL, 0);
+    char *all = text_format(NULL, "%s%s", ours, given ? given->value : "");
+    int code = !all ? AVERROR(ENOMEM) : *all ? ffmpeg.av_dict_set(options, key, all, 0) : 0;
+    free(all);
+    return code;
+}
+
+static bool start_with_options(track *self, const encoding *job, srcnn_error *error)
+{
+    const char *name = self->encoder->codec->name;
+    AVDictionary *options = NULL;
+    bool sets_quality = false;
+    bool started = ((add_user_options(job->encoder, &options, &sets_quality) >= 0 &&
+                     add_defaults(name, sets_quality, &options) >= 0 &&
+                     add_x26x_params(job, name, &options) >= 0) ||
+                    FAIL_MEMORY(error)) &&
+                   track_start_encoder(self, &options, error);
+    const AVDictionaryEntry *unknown = ffmpeg.av_dict_get(options, "", NULL, AV_DICT_IGNORE_SUFFIX);
+    if (started && unknown)
+        started = FAIL(error, SRCNN_ERROR_ARGUMENT,
+                       "the encoder %s has no option %s; ffmpeg -h encoder=%s lists them", name,
+                       unknown->key, name);
+    ffmpeg.av_dict_free(&options);
+    return started;
+}
+
+/* ---- The format of its frames ---- */
+
+static const enum AVPixelFormat *formats_taken(const AVCodecContext *encoder)
+{
+#if FFMPEG_IS_BEFORE_7_1
+    return encoder->codec->pix_fmts;
+#else
+    const void *formats = NULL;
+    ffmpeg.avcodec_get_supported_config(encoder, NULL, AV_CODEC_CONFIG_PIX_FORMAT, 0, &formats,
+                                        NULL);
+    return formats;
+#endif
+}
+
+static bool choose_pixels(AVCodecContext *encoder, const encoding *job, srcnn_error *error)
+{
+    const srcnn_frame *ours = &job->frames->video.shape;
+    const enum AVPixelFormat *taken = formats_taken(encoder);
+    enum AVPixelFormat own = pixel_format_of(ours);
+    encoder->pix_fmt = taken ? ffmpeg.avcodec_find_best_pix_fmt_of_list(taken, own, 0, NULL) : own;
+    const AVPixFmtDescriptor *chosen = ffmpeg.av_pix_fmt_desc_get(encoder->pix_fmt);
+    if (own == AV_PIX_FMT_NONE)
+        return FAIL_DATA(error, "FFmpeg has no format for samples of %d bits", ours->bits);
+    if (!chosen || chosen->flags & AV_PIX_FMT_FLAG_HWACCEL)
+        return FAIL(error, SRCNN_ERROR_ARGUMENT, "the encoder %s takes no frames from memory",
+                    encoder->codec->name);
+    srcnn_frame theirs = {0};
+    describe_pixels(encoder->pix_fmt, &theirs);
+    if (theirs.bits < ours->bits)
+        note_loss(job->lost, "%d of %d bits are lost: the encoder %s keeps no more",
+                  ours->bits - theirs.bits, ours->bits, encoder->codec->name);
+    if (plane_count(ours) > 1 && (chroma_across(&theirs).factor > chroma_across(ours).factor ||
+                                  chroma_down(&theirs).factor > chroma_down(ours).factor))
+        note_loss(job->lost, "fine colour is lost: the encoder %s takes %s", encoder->codec->name,
+                  chosen->name);
+    if (chosen->flags & AV_PIX_FMT_FLAG_RGB)
+        encoder->colorspace = AVCOL_SPC_RGB;
+    if (chosen->flags & AV_PIX_FMT_FLAG_RGB || strncmp(chosen->name, "yuvj", 4) == 0 ||
+        encoder->codec_id == AV_CODEC_ID_MJPEG)
+        encoder->color_range = AVCOL_RANGE_JPEG;
+    return true;
+}
+
+static void describe_frames(AVCodecContext *encoder, const encoding *job)
+{
+    const video_format *source = &job->frames->video;
+    bool counts_frames = /* its clock is too coarse for the source's ticks */
+        is_among_words(encoder->codec->name, "mpeg1video mpeg2video mpeg4 libxvid");
+    encoder->width = job->shape.width;
+    encoder->height = job->shape.height;
+    if (job->pixel_aspect.numerator > 0)
+        encoder->sample_aspect_ratio = av_rational(job->pixel_aspect);
+    encoder->framerate = av_rational(source->rate);
+    encoder->time_base = counts_frames ? av_inv_q(encoder->framerate) : av_rational(source->tick);
+    encoder->field_order = AV_FIELD_PROGRESSIVE;
+    encoder->color_primaries = source->colours.primaries;
+    encoder->color_trc = source->colours.transfer;
+    encoder->colorspace = source->colours.matrix;
+    encoder->color_range = source->shape.full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+    encoder->chroma_sample_location = chroma_location_of(source->shape.siting);
+}
+
+/* ---- The stream ---- */
+
+static void note_uncarried(const AVCodecContext *encoder, const encoding *job)
+{
+    const ffmpeg_source *source = job->frames->video.container;
+    if (stream_side_data(source->video, AV_PKT_DATA_DOVI_CONF).bytes)
+        note_loss(job->lost, "Dolby Vision is lost; the video beneath it is kept");
+    if (ffmpeg.av_frame_get_side_data(source->first, AV_FRAME_DATA_DYNAMIC_HDR_PLUS))
+        note_loss(job->lost, "HDR10+ is lost; the video beneath it is kept");
+    int64_t keeps_captions = 0;
+    if (encoder->codec->priv_class)
+        ffmpeg.av_opt_get_int(encoder->priv_data, "a53cc", 0, &keeps_captions);
+    if (ffmpeg.av_frame_get_side_data(source->first, AV_FRAME_DATA_A53_CC) && !keeps_captions)
+        note_loss(job->lost, "the closed captions are lost: the encoder %s does not write them",
+                  encoder->codec->name);
+}
+
+static bool copy_rotation(AVStream *stream, const ffmpeg_source *source, srcnn_error *error)
+{
+    int32_t matrix[9];
+    side_data stated = stream_side_data(source->video, AV_PKT_DATA_DISPLAYMATRIX);
+    if (source->turned || stated.size < sizeof matrix)
+        return true;
+    memcpy(matrix, stated.bytes, sizeof matrix);
+    matrix[6] = matrix[7] = 0; /* a shift by the old size, which players make up for anyway */
+    return stream_add_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX,
+                                (side_data){(const uint8_t *)matrix, sizeof matrix}, error);
+}
+
+static bool copy_side_data(AVStream *stream, const ffmpeg_source *source, srcnn_error *error)
+{
+    static const enum AVPacketSideDataType unchanged[] = {
+        AV_PKT_DATA_SPHERICAL, AV_PKT_DATA_STEREO3D, AV_PKT_DATA_ICC_PROFILE};
+    for (int i = 0; i < COUNT_OF(unchanged); i++)
+        if (!stream_add_side_data(stream, unchanged[i],
+                                  stream_side_data(source->video, unchanged[i]), error))
+            return false;
+    return stream_add_side_data(stream, AV_PKT_DATA_MASTERING_DISPLAY_METADATA,
+                                find_mastering(source), error) &&
+           stream_add_side_data(stream, AV_PKT_DATA_CONTENT_LIGHT_LEVEL, find_light_level(source),
+                                error) &&
+           copy_rotation(stream, source, error);
+}
+
+static bool create_encoder(track *self, const encoding *job, srcnn_error *error)
+{
+    const container *kind = container_of(job->format);
+    const char *usual =
+        job->frames->video.shape.bits > 8 ? kind->deep_encoder : kind->video_encoder;
+    if (!track_create_encoder(self, job->encoder->name ? job->encoder->name : usual, error))
+        return false;
+    const AVCodec *encoder = self->encoder->codec;
+    if (encoder->type != AVMEDIA_TYPE_VIDEO)
+        return FAIL(error, SRCNN_ERROR_ARGUMENT, "%s is not an encoder of video", encoder->name);
+    if (kind->holds_video &&
+        !is_among_words(ffmpeg.avcodec_get_name(encoder->id), kind->holds_video))
+        return FAIL(error, SRCNN_ERROR_ARGUMENT, "%s cannot hold what %s makes; write MKV",
+                    job->format->name, encoder->name);
+    /* As x264 does by itself, since its threads wait for one another. x265 has its pools. */
+    if (encoder->id != AV_CODEC_ID_HEVC)
+        self->encoder->thread_count = min_int(job->threads * 3 / 2, 64);
+    else
+        self->encoder->thread_count = 0;
+    return true;
+}
+
+bool video_track_open(track *self, const encoding *job, srcnn_error *error)
+{
+    if (!create_encoder(self, job, error))
+        return false;
+    AVCodecContext *encoder = self->encoder;
+    describe_frames(encoder, job);
+    if (!choose_pixels(encoder, job, error) || !start_with_options(self, job, error))
+        return false;
+    self->source_tick = av_rational(job->frames->video.tick);
+    self->stream->avg_frame_rate = encoder->framerate;
+    self->stream->sample_aspect_ratio = encoder->sample_aspect_ratio;
+    if (encoder->codec_id == AV_CODEC_ID_HEVC && container_of(job->format)->is_quicktime)
+        self->stream->codecpar->codec_tag =
+            MKTAG('h', 'v', 'c', '1'); /* which Apple's players need */
+    const ffmpeg_source *source = job->frames->video.container;
+    if (!source)
+        return true;
+    note_uncarried(encoder, job);
+    return copy_side_data(self->stream, source, error);
+}
+
+/* ---- Frames ---- */
+
+static void free_frame(void *native)
+{
+    ffmpeg.av_frame_free(&(AVFrame *){native});
+}
+
+/* The last frame's memory serves again, unless the encoder still holds it. */
+bool ffmpeg_place_planes(picture *result, srcnn_error *error)
+{
+    result->free_native = free_frame;
+    if (!result->native && !(result->native = ffmpeg.av_frame_alloc()))
+        return FAIL_MEMORY(error);
+    AVFrame *frame = result->native;
+    if (!ffmpeg.av_frame_is_writable(frame)) {
+        ffmpeg.av_frame_unref(frame);
+        frame->format = pixel_format_of(&result->planes);
+        frame->width = result->planes.width;
+        frame->height = result->planes.height;
+        if (!ffmpeg_check(ffmpeg.av_frame_get_buffer(frame, 0), "cannot make a frame", error))
+            return false;
+    }
+    view_planes(frame, &result->planes);
+    return true;
+}
+
+/* To the encoder's format, where that is not ours. */
+static bool convert_frame(track *self, const encoding *job, srcnn_error *error)
+{
+    const srcnn_frame *ours = &job->result->planes;
+    if (!self->filters.graph) {
+        char filters[200];
+        snprintf(filters, sizeof filters,
+                 "scale=flags=bicubic+accurate_rnd+full_chroma_int:in_range=%s:out_range=%s:"
+                 "in_color_matrix=%s:out_color_matrix=%s,format=%d",
+                 ours->full_range ? "full" : "limited",
+                 self->encoder->color_range == AVCOL_RANGE_JPEG ? "full" : "limited",
+                 matrix_name(ours->matrix), matrix_name(ours->matrix), self->encoder->pix_fmt);
+        if (!filter_chain_open(&self->filters, self->frame, self->source_tick, filters,
+                               job->threads, error))
+            return false;
+    }
+    int code = ffmpeg.av_buffersrc_add_frame(self->filters.source, self->frame);
+    if (code >= 0)
+        code = ffmpeg.av_buffersink_get_frame(self->filters.sink, self->frame);
+    return ffmpeg_check(code, "cannot convert the frames", error);
+}
+
+static bool copy_captions(AVFrame *frame, const decoded_frame *source, srcnn_error *error)
+{
+    const AVFrameSideData *captions =
+        source ? ffmpeg.av_frame_get_side_data(source->frame, AV_FRAME_DATA_A53_CC) : NULL;
+    if (!captions)
+        return true;
+    AVFrameSideData *copy =
+        ffmpeg.av_frame_new_side_data(frame, AV_FRAME_DATA_A53_CC, captions->size);
+    if (!copy)
+        return FAIL_MEMORY(error);
+    memcpy(copy->data, captions->data, captions->size);
+    return true;
+}
+
+bool video_track_write(track *self, const encoding *job, srcnn_error *error)
+{
+    const AVCodecContext *encoder = self->encoder;
+    AVFrame *frame = self->frame;
+    if (ffmpeg.av_frame_ref(frame, job->result->native) < 0)
+        return FAIL_MEMORY(error);
+    bool suits = frame->format == encoder->pix_fmt &&
+                 (encoder->color_range != AVCOL_RANGE_JPEG || job->result->planes.full_range);
+    if ((!suits && !convert_frame(self, job, error)) ||
+        !copy_captions(frame, job->source->native, error))
+        return false;
+    frame->pts = ffmpeg.av_rescale_q(job->source->time, self->source_tick, encoder->time_base);
+    if (job->frames_written > 0 && frame->pts <= self->last_frame_time)
+        frame->pts = self->last_frame_time + 1;
+    self->last_frame_time = frame->pts;
+    self->frame_duration =
+        ffmpeg.av_rescale_q(job->source->duration, self->source_tick, encoder->time_base);
+    frame->sample_aspect_ratio = encoder->sample_aspect_ratio;
+    frame->color_primaries = encoder->color_primaries;
+    frame->color_trc = encoder->color_trc;
+    frame->colorspace = encoder->colorspace;
+    frame->color_range = encoder->color_range;
+    bool encoded = track_encode(self, frame, error);
+    ffmpeg.av_frame_unref(frame);
+    return encoded;
+}

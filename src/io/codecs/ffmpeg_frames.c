@@ -1,0 +1,118 @@
+/* Between FFmpeg's frames and ours, and the filters that change theirs. */
+#include "base/numbers.h"
+#include "base/text.h"
+#include "image/frame.h"
+#include "io/codecs/ffmpeg.h"
+
+#include <stdlib.h>
+
+enum AVPixelFormat pixel_format_of(const srcnn_frame *shape)
+{
+    static const char *const layouts[] = {[SRCNN_CHROMA_420] = "yuv420p",
+                                          [SRCNN_CHROMA_422] = "yuv422p",
+                                          [SRCNN_CHROMA_444] = "yuv444p",
+                                          [SRCNN_CHROMA_411] = "yuv411p",
+                                          [SRCNN_CHROMA_NONE] = "gray"};
+    char deep[32];
+    snprintf(deep, sizeof deep, "%s%d", layouts[shape->chroma], shape->bits);
+    return ffmpeg.av_get_pix_fmt(shape->bits > 8 ? deep : layouts[shape->chroma]);
+}
+
+static srcnn_chroma chroma_of(const AVPixFmtDescriptor *pixels)
+{
+    if (pixels->nb_components < 3 && !(pixels->flags & AV_PIX_FMT_FLAG_PAL))
+        return SRCNN_CHROMA_NONE;
+    if (pixels->log2_chroma_w == 0)
+        return SRCNN_CHROMA_444;
+    if (pixels->log2_chroma_h > 0)
+        return SRCNN_CHROMA_420;
+    return pixels->log2_chroma_w == 1 ? SRCNN_CHROMA_422 : SRCNN_CHROMA_411;
+}
+
+void describe_pixels(enum AVPixelFormat format, srcnn_frame *shape)
+{
+    const AVPixFmtDescriptor *pixels = ffmpeg.av_pix_fmt_desc_get(format);
+    shape->chroma = chroma_of(pixels);
+    shape->bits = clamp_int(pixels->comp[0].depth, 8, 16);
+    while (shape->bits < 16 && pixel_format_of(shape) == AV_PIX_FMT_NONE)
+        shape->bits++;
+}
+
+static const enum AVChromaLocation locations[] = {[SRCNN_SITING_LEFT] = AVCHROMA_LOC_LEFT,
+                                                  [SRCNN_SITING_CENTRE] = AVCHROMA_LOC_CENTER,
+                                                  [SRCNN_SITING_TOP_LEFT] = AVCHROMA_LOC_TOPLEFT,
+                                                  [SRCNN_SITING_TOP] = AVCHROMA_LOC_TOP,
+                                                  [SRCNN_SITING_BOTTOM_LEFT] =
+                                                      AVCHROMA_LOC_BOTTOMLEFT,
+                                                  [SRCNN_SITING_BOTTOM] = AVCHROMA_LOC_BOTTOM};
+
+srcnn_siting siting_of(enum AVChromaLocation location)
+{
+    for (int i = 0; i < COUNT_OF(locations); i++)
+        if (locations[i] == location)
+            return (srcnn_siting)i;
+    return SRCNN_SITING_LEFT;
+}
+
+enum AVChromaLocation chroma_location_of(srcnn_siting siting)
+{
+    return locations[siting];
+}
+
+const char *matrix_name(srcnn_matrix matrix)
+{
+    static const char *const names[] = {[SRCNN_MATRIX_BT709] = "bt709",
+                                        [SRCNN_MATRIX_BT601] = "bt601",
+                                        [SRCNN_MATRIX_BT2020] = "bt2020"};
+    return names[matrix];
+}
+
+void view_planes(const AVFrame *native, srcnn_frame *frame)
+{
+    for (int i = 0; i < plane_count(frame); i++)
+        frame->planes[i] =
+            (srcnn_plane){.samples = native->data[i], .stride = (size_t)native->linesize[i]};
+}
+
+static char *describe_graph(const AVFrame *first, AVRational tick, const char *filters,
+                            srcnn_error *error)
+{
+    if (first->nb_samples == 0)
+        return text_format(
+            error, "buffer@in=video_size=%dx%d:pix_fmt=%d:time_base=%d/%d,%s,buffersink@out",
+            first->width, first->height, first->format, tick.num, tick.den, filters);
+    char layout[256];
+    ffmpeg.av_channel_layout_describe(&first->ch_layout, layout, sizeof layout);
+    return text_format(error,
+                       "abuffer@in=sample_rate=%d:sample_fmt=%d:channel_layout='%s':"
+                       "time_base=%d/%d,%s,abuffersink@out",
+                       first->sample_rate, first->format, layout, tick.num, tick.den, filters);
+}
+
+bool filter_chain_open(filter_chain *self, const AVFrame *first, AVRational tick,
+                       const char *filters, int threads, srcnn_error *error)
+{
+    char *text = describe_graph(first, tick, filters, error);
+    self->graph = text ? ffmpeg.avfilter_graph_alloc() : NULL;
+    int code = AVERROR(ENOMEM);
+    if (self->graph) {
+        self->graph->nb_threads = max_int(threads, 1);
+        code = ffmpeg.avfilter_graph_parse_ptr(self->graph, text, NULL, NULL, NULL);
+    }
+    free(text);
+    if (code >= 0) {
+        bool is_sound = first->nb_samples > 0;
+        self->source =
+            ffmpeg.avfilter_graph_get_filter(self->graph, is_sound ? "abuffer@in" : "buffer@in");
+        self->sink = ffmpeg.avfilter_graph_get_filter(self->graph, is_sound ? "abuffersink@out"
+                                                                            : "buffersink@out");
+        code = ffmpeg.avfilter_graph_config(self->graph, NULL);
+    }
+    return ffmpeg_check(code, "cannot convert the frames", error);
+}
+
+void filter_chain_close(filter_chain *self)
+{
+    ffmpeg.avfilter_graph_free(&self->graph);
+    *self = (filter_chain){0};
+}
