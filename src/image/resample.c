@@ -153,6 +153,12 @@ void resampler_row(const resampler *self, int y, float *restrict row)
     size_t length = self->row_length;
     const float *weights = self->down.weights + (size_t)y * self->down.count;
     const float *from = self->stretched + (self->down.firsts[y] - self->first_source_row) * length;
+    if (self->down.count == ENLARGING_TAPS) { /* the same sums, in one pass */
+        for (size_t i = 0; i < length; i++)
+            row[i] = weights[0] * from[i] + weights[1] * from[length + i] +
+                     weights[2] * from[2 * length + i] + weights[3] * from[3 * length + i];
+        return;
+    }
     for (size_t i = 0; i < length; i++)
         row[i] = weights[0] * from[i];
     for (int tap = 1; tap < self->down.count; tap++)

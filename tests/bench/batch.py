@@ -1,7 +1,8 @@
-"""Whole runs: a folder of JPEGs, beside a threaded PyTorch and Pillow script, and a Y4M stream."""
+"""Whole runs: a folder of JPEGs, beside a threaded PyTorch and Pillow script."""
 
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -15,7 +16,7 @@ from peers import ROOT, Row, beside, fastest
 from PIL import Image, ImageOps
 
 HERE = Path(__file__).resolve().parent
-SCALE, COUNT = 3, 300
+SCALE, COUNT, RUNS = 3, 300, 5
 
 
 def mosaic(width: int, height: int, seed: int) -> Image.Image:
@@ -35,7 +36,7 @@ def timed(command: list[str]) -> float:
 
 
 def folder_speeds(srcnn: str, work: Path, count: int) -> tuple[float, float]:
-    """Mpx/s of srcnn and of the peer, each from the start of its process to the end."""
+    """Median Mpx/s of srcnn and of the peer, each from the start of its process to the end."""
     sources, results = work / "sources", work / "results"
     sources.mkdir()
     with ThreadPoolExecutor() as threads:
@@ -50,21 +51,14 @@ def folder_speeds(srcnn: str, work: Path, count: int) -> tuple[float, float]:
         [srcnn, str(sources), "-o", str(results), "-s", str(SCALE), "--quiet"],
         [sys.executable, str(HERE / "pytorch_folder.py"), str(model), str(sources), str(results)],
     ):
-        results.mkdir()
-        speeds.append(count * 1280 * 720 * SCALE**2 / 1e6 / timed(command))
-        assert len(os.listdir(results)) == count
-        shutil.rmtree(results)
+        times = []
+        for _ in range(RUNS):
+            results.mkdir()
+            times.append(timed(command))
+            assert len(os.listdir(results)) == count
+            shutil.rmtree(results)
+        speeds.append(count * 1280 * 720 * SCALE**2 / 1e6 / statistics.median(times))
     return speeds[0], speeds[1]
-
-
-def video_speed(srcnn: str, work: Path, frames: int) -> float:
-    """Frames a second from 1080p to 4K, with a pipe at either end."""
-    luma, blue, red = mosaic(1920, 1080, 0).convert("YCbCr").split()
-    frame = b"FRAME\n" + luma.tobytes() + blue.reduce(2).tobytes() + red.reduce(2).tobytes()
-    clip = work / "clip.y4m"
-    clip.write_bytes(b"YUV4MPEG2 W1920 H1080 F25:1 Ip C420mpeg2\n" + frame * frames)
-    script = 'cat "$1" | "$0" - -s 2 -o - --quiet | cat >/dev/null'
-    return frames / timed(["bash", "-o", "pipefail", "-c", script, srcnn, str(clip)])
 
 
 def start_up(srcnn: str, work: Path) -> Iterator[Row]:
@@ -91,4 +85,3 @@ def table(srcnn: str) -> Iterator[Row]:
             f"{ours:.0f} Mpx/s",
             f"PyTorch: {beside(ours, theirs)}",
         ]
-        yield ["Y4M, 1080p to 4K", f"{video_speed(srcnn, Path(work), COUNT):.0f} frames/s", ""]

@@ -6,7 +6,7 @@ import importlib
 
 from peers import ROOT
 
-TABLES = ("cudnn", "batch", "onnx_runtime", "encoders")
+TABLES = ("cudnn", "batch", "onnx_runtime", "encoders", "video")
 
 
 def main() -> None:

@@ -108,7 +108,7 @@ def test_a_video_gets_a_name_beside_it_and_beats_bicubic(ffmpeg):
     pan = "crop=160:120:120+7*n:40+5*n,format=yuv420p"
     ffmpeg(f"-loop 1 -i still.png -vf {pan} -frames 5 original.y4m")
     ffmpeg("-i original.y4m -vf scale=80:60 -qp 0 in.mp4")
-    done = srcnn("in.mp4", "--cpu", "--json")
+    done = srcnn("in.mp4", "--cpu", "--json", "--denoise", "off")
     [line] = json_lines(done)
     assert (line["output"], line["frames"], line["width"], done.stderr) == ("in_x2.mp4", 5, 160, "")
     original, theirs = luma("original.y4m"), luma("in.mp4", "scale=160:120:flags=bicubic")
@@ -464,3 +464,11 @@ def test_memory_does_not_grow_with_length(ffmpeg, tool):
 
     ffmpeg(f"{PICTURES} {TONE} -c:a pcm_s16le second.mkv")
     assert peak_kilobytes(400) < peak_kilobytes(20) + 10000  # the sound alone is 35,000
+
+
+@pytest.mark.parametrize(("saved", "denoised"), [("-crf 30", True), ("-crf 2", False)])
+def test_the_variant_is_chosen_by_how_much_the_video_is_compressed(ffmpeg, saved, denoised):
+    save("a.png", photo(32, 32))
+    ffmpeg(f"-i a.png -pix_fmt yuv420p {saved} -bsf:v filter_units=remove_types=6 in.mp4")
+    [line] = json_lines(srcnn("in.mp4", "--cpu", "--json"))
+    assert line["denoised"] == denoised

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_LANES = 8 };
+enum { MOST_LANES = 16 };
 
 static const double MOST_BYTES = 1e9;
 

@@ -18,6 +18,7 @@ typedef struct reader {
     AVPacket *packet;
     AVFrame *decoded; /* empty, or waiting for the filters */
     video_format format;
+    int first_packet_size;
     turn upright; /* that the filters make */
 
     /* The filters are made anew whenever the decoder's frames change. */
@@ -81,6 +82,8 @@ static bool decode_frame(reader *self, srcnn_error *error)
             bool ended = false;
             if (!source_next(&self->source, self->packet, &ended, error))
                 return false;
+            if (self->first_packet_size == 0 && self->packet->flags & AV_PKT_FLAG_KEY)
+                self->first_packet_size = self->packet->size;
             bool is_empty = !ended && self->packet->size == 0; /* which would mean the end */
             code = is_empty ? 0 : ffmpeg.avcodec_send_packet(self->decoder, self->packet);
         }
@@ -324,6 +327,16 @@ static void set_times(reader *self, const AVFrame *frame, picture *result)
         note_loss(self->job->lost, "the frames' times are lost: Y4M has one steady rate");
 }
 
+/* A video states no quality. Past this, its first frame shows too little harm to take for granted.
+ */
+static bool is_much_compressed(const reader *self)
+{
+    const double bits_a_pixel = 2;
+    const srcnn_frame *shape = &self->format.shape;
+    return self->decoder->codec_descriptor->props & AV_CODEC_PROP_LOSSY &&
+           8.0 * self->first_packet_size < bits_a_pixel * shape->width * shape->height;
+}
+
 static void free_decoded(void *native)
 {
     decoded_frame *self = native;
@@ -346,6 +359,7 @@ bool ffmpeg_read(decoding *job, srcnn_error *error)
         return false;
     next->others = self->source.waiting;
     self->source.waiting = (packet_list){0};
+    result->lossy = is_much_compressed(self);
     result->planes = self->format.shape;
     view_planes(next->frame, &result->planes);
     set_times(self, next->frame, result);
