@@ -61,7 +61,14 @@ static bool start_report(assessment *self, srcnn_error *error)
         given->input_count > 1 ? given->inputs[1] : "", given->input_count > 2 ? " and more" : "");
     if (!title)
         return false;
-    page_start(&self->report, commands[given->command].name, title);
+    cJSON *run = cJSON_CreateObject();
+    bool complete = json_add_text(run, "command", commands[given->command].name) &&
+                    json_add_text(run, "title", title) &&
+                    json_add_number(run, "jpeg", given->jpeg, 0) &&
+                    json_add_text(run, "sources", given->sources) &&
+                    json_add_number(run, "tolerance", given->tolerance, SCORE_DECIMALS);
+    page_start(&self->report, complete ? run : NULL);
+    cJSON_Delete(run);
     free(title);
     return true;
 }
@@ -127,7 +134,7 @@ int assessment_end(assessment *self, const srcnn_error *stop)
     }
     if (self->lines_lost)
         say("cannot write all JSON lines to standard output");
-    output_close(&self->report.to);
+    page_close(&self->report);
     pool_destroy(self->threads);
     file_set_free(&self->protected);
     listing_free(&self->inputs);

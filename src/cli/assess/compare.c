@@ -121,6 +121,8 @@ static bool draw_diff(comparer *self, const pair *files, const comparison *curre
     char label[64];
     snprintf(label, sizeof label, "difference x%.4g", current->gain);
     page_add_picture(&self->run.report, label, &diff, &(metadata){0});
+    page_rank_item(&self->run.report, (ranking){.badness = difference_largest(&current->apart),
+                                                .psnr = difference_psnr(&current->apart)});
     bool saved = !given->diff || save_diff(self, files, &diff, error);
     buffer_free(&storage);
     return saved;
@@ -180,6 +182,7 @@ static void compare_pair(comparer *self, const pair *files)
     assessment_publish(&self->run, line,
                        json_add_text(line, "other", current.paths[1]) &&
                            (!measured || add_figures(line, &current)));
+    page_next_item(&self->run.report);
     picture_free(&current.pictures[0]);
     picture_free(&current.pictures[1]);
 }
@@ -191,7 +194,6 @@ static bool compare_folders(comparer *self, srcnn_error *error)
     size_t count = paired ? pairs.size / sizeof(pair) : 0;
     progress_start(&self->run.bar, count, !self->run.given->quiet);
     for (size_t i = 0; i < count; i++) {
-        self->run.report.item = i;
         compare_pair(self, (const pair *)pairs.data + i);
         progress_advance(&self->run.bar, 1);
     }

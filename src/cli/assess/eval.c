@@ -80,6 +80,17 @@ static bool try_model(evaluation *self, contestant *next, specimen *subject, src
     return specimen_score(subject, self->run.threads, &next->latest.found, error);
 }
 
+/* By the most that a model loses to bicubic. A perfect result's PSNR must be finite for that. */
+static ranking latest_ranking(const evaluation *self)
+{
+    const double perfect = 1000;
+    double bicubic = fmin(self->contestants[0].latest.found.psnr, perfect);
+    double least = self->count > 1 ? perfect : bicubic;
+    for (int i = 1; i < self->count; i++)
+        least = fmin(least, self->contestants[i].latest.found.psnr);
+    return (ranking){.badness = bicubic - least, .psnr = least};
+}
+
 static bool try_all(evaluation *self, specimen *subject, srcnn_error *error)
 {
     if (!specimen_prepare(subject, self->upscaler, self->scale, self->run.given->jpeg, error))
@@ -88,6 +99,7 @@ static bool try_all(evaluation *self, specimen *subject, srcnn_error *error)
         if (!try_model(self, &self->contestants[i], subject, error))
             return false;
     page_add_picture(&self->run.report, "original", &subject->truth, &subject->original.meta);
+    page_rank_item(&self->run.report, latest_ranking(self));
     return true;
 }
 
@@ -180,12 +192,12 @@ static void run_round(evaluation *self)
         print_heading(self);
     for (size_t i = 0; i < self->run.inputs.count; i++) {
         evaluate(self, &self->run.inputs.files[i]);
-        self->run.report.item++;
+        page_next_item(&self->run.report);
         progress_advance(&self->run.bar, 1);
     }
     if (self->scored > 0)
         record_means(self);
-    self->run.report.item++;
+    page_next_item(&self->run.report);
 }
 
 static void evaluate_all(evaluation *self)

@@ -3,24 +3,22 @@
 #include "base/embedded.h"
 #include "cli/console.h"
 #include "cli/json.h"
-#include "io/picture_file.h"
 
+#include <assert.h>
 #include <string.h>
-
-static const double MOST_PICTURE_BYTES = 150e6; /* browsers struggle with more */
 
 static bool is_open(const page *self)
 {
     return self->to.file && self->failure.status == SRCNN_OK;
 }
 
-static void put_own_file(const page *self, const char *name)
+static const char *own_file(const char *name)
 {
-    fputs(embedded_find(embedded_page, name)->bytes, self->to.file);
+    return embedded_find(embedded_page, name)->bytes;
 }
 
 /* No "<" gets through, so that no text can end the script element. Leaves that open. */
-static void start_data(page *self, const char *kind, const cJSON *value)
+static void start_data(page *self, const char *kind, size_t item, const cJSON *value)
 {
     char *json = value ? cJSON_PrintUnformatted(value) : NULL;
     if (!json) {
@@ -28,18 +26,10 @@ static void start_data(page *self, const char *kind, const cJSON *value)
         return;
     }
     FILE *file = self->to.file;
-    fprintf(file, "<script type=\"application/json\" class=\"%s\" data-item=\"%zu\">[", kind,
-            self->item);
+    fprintf(file, "<script type=\"application/json\" class=\"%s\" data-item=\"%zu\">[", kind, item);
     for (const char *next = json; *next; next++)
         *next == '<' ? fputs("\\u003c", file) : putc(*next, file);
     cJSON_free(json);
-}
-
-static void start_text(page *self, const char *kind, const char *text)
-{
-    cJSON *value = json_text(text);
-    start_data(self, kind, value);
-    cJSON_Delete(value);
 }
 
 static void end_data(page *self)
@@ -48,83 +38,114 @@ static void end_data(page *self)
         fail_errno(&self->failure, "cannot write");
 }
 
-void page_start(page *self, const char *kind, const char *title)
+static void put_data(page *self, const char *kind, const cJSON *value)
 {
     if (!is_open(self))
         return;
-    put_own_file(self, "page.html");
-    start_text(self, "title", title);
-    fprintf(self->to.file, ",\"%s\"", kind);
+    start_data(self, kind, self->item, value);
     end_data(self);
+}
+
+void page_start(page *self, const cJSON *run)
+{
+    static const char mark[] = "/* viewer.css */";
+    const char *html = own_file("page.html"), *styles = strstr(html, mark);
+    assert(styles && is_open(self));
+    fprintf(self->to.file, "%.*s%s%s", (int)(styles - html), html, own_file("viewer.css"),
+            styles + strlen(mark));
+    put_data(self, "run", run);
 }
 
 void page_add_line(page *self, const cJSON *line)
 {
-    if (!is_open(self))
-        return;
-    start_data(self, "line", line);
-    end_data(self);
-}
-
-static bool put_base64(FILE *from, FILE *to, srcnn_error *error)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    enum { GROUPS = 1024 };
-    for (size_t size = 1; size > 0;) {
-        uint8_t bytes[3 * GROUPS] = {0};
-        char text[4 * GROUPS];
-        size_t length = 0;
-        size = fread(bytes, 1, sizeof bytes, from);
-        for (size_t at = 0; at < size; at += 3) {
-            int group = bytes[at] << 16 | bytes[at + 1] << 8 | bytes[at + 2];
-            for (size_t i = 0; i < 4; i++)
-                text[length++] = at + i > size ? '=' : digits[group >> (18 - 6 * i) & 63];
-        }
-        if (!write_exactly(to, text, length, error))
-            return false;
-    }
-    return !ferror(from) || fail_reading(from, error);
-}
-
-static bool has_room(page *self, FILE *png)
-{
-    self->picture_bytes += (double)ftello(png);
-    self->is_full = self->picture_bytes > MOST_PICTURE_BYTES;
-    if (self->is_full)
-        say("warning: a report holds %.0f MB of pictures; the rest are in its table only",
-            MOST_PICTURE_BYTES / 1e6);
-    return !self->is_full;
+    put_data(self, "line", line);
 }
 
 void page_add_picture(page *self, const char *label, const srcnn_image *image,
                       const metadata *colours)
 {
-    if (!is_open(self) || self->is_full)
+    if (is_open(self))
+        gallery_add(&self->pictures, label, image, colours, &self->failure);
+}
+
+void page_rank_item(page *self, ranking rank)
+{
+    if (!is_open(self) || !gallery_offer(&self->pictures, self->item, rank, &self->failure))
         return;
-    srcnn_error *error = &self->failure;
-    metadata meta = {.icc = colours->icc, .space = colours->space};
-    FILE *png = scratch_open(error);
-    if (!png)
-        return;
-    if (image_write(image, &meta, &png_codec, 0, png, error) && has_room(self, png) &&
-        scratch_rewind(png, error)) {
-        start_text(self, "picture", label);
-        fprintf(self->to.file, ",%d,%d,\"data:image/png;base64,", image->width, image->height);
-        if (put_base64(png, self->to.file, error)) {
-            putc('"', self->to.file);
-            end_data(self);
+    cJSON *value = cJSON_CreateObject();
+    bool complete = json_add(value, "badness", cJSON_CreateNumber(rank.badness)) &&
+                    json_add(value, "psnr", cJSON_CreateNumber(rank.psnr));
+    put_data(self, "rank", complete ? value : NULL);
+    cJSON_Delete(value);
+}
+
+void page_next_item(page *self)
+{
+    gallery_discard(&self->pictures);
+    self->item++;
+}
+
+static void put_base64(const buffer *bytes, FILE *to)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    char text[4 * 1024];
+    size_t length = 0;
+    for (size_t at = 0; at < bytes->size; at += 3) {
+        size_t left = bytes->size - at;
+        const uint8_t *three = bytes->data + at;
+        int group = three[0] << 16 | (left > 1 ? three[1] << 8 : 0) | (left > 2 ? three[2] : 0);
+        for (size_t i = 0; i < 4; i++)
+            text[length++] = i > left ? '=' : digits[group >> (18 - 6 * i) & 63];
+        if (length == sizeof text || left <= 3) {
+            fwrite(text, 1, length, to);
+            length = 0;
         }
     }
-    fclose(png);
+}
+
+static void put_picture(page *self, size_t item, const held_picture *held)
+{
+    cJSON *value = cJSON_CreateObject();
+    bool complete = json_add_text(value, "label", held->label) &&
+                    json_add_number(value, "width", held->width, 0) &&
+                    json_add_number(value, "height", held->height, 0);
+    start_data(self, "picture", item, complete ? value : NULL);
+    cJSON_Delete(value);
+    fputs(",\"data:image/png;base64,", self->to.file);
+    put_base64(&held->png, self->to.file);
+    putc('"', self->to.file);
+    end_data(self);
+}
+
+static void put_gallery(page *self)
+{
+    gallery *all = &self->pictures;
+    gallery_trim(all);
+    for (size_t i = 0; i < exhibit_count(all); i++) {
+        const exhibit *each = (const exhibit *)all->exhibits.data + i;
+        for (size_t j = 0; j < picture_count(each) && is_open(self); j++)
+            put_picture(self, each->item, (const held_picture *)each->pictures.data + j);
+    }
+    if (all->left_out > 0)
+        say("warning: a report holds %d MB of pictures, from the worst; %zu of %zu are in its "
+            "table only",
+            GALLERY_MEGABYTES, all->left_out, all->left_out + exhibit_count(all));
 }
 
 bool page_finish(page *self, srcnn_error *error)
 {
+    if (is_open(self))
+        put_gallery(self);
     if (!is_open(self))
         return !self->to.file || fail_with(error, &self->failure);
-    fputs("<script>\n", self->to.file);
-    put_own_file(self, "page.js");
-    fputs("</script>\n</body>\n</html>\n", self->to.file);
+    fprintf(self->to.file, "<script>\n%s</script>\n<script>\n%s</script>\n</body>\n</html>\n",
+            own_file("viewer.js"), own_file("page.js"));
     return ferror(self->to.file) ? fail_errno(error, "cannot write")
                                  : output_commit(&self->to, error);
+}
+
+void page_close(page *self)
+{
+    output_close(&self->to);
+    gallery_free(&self->pictures);
 }
