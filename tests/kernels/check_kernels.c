@@ -1,6 +1,8 @@
-/* Holds each CPU kernel to its plain C twin. It needs no library, so it cross-compiles in a line.
- */
-#include "engine/cpu/kernel.h"
+/* Holds each CPU kernel to the plain sums that it stands for, in double precision. The kernels
+ * share templates, so none could vouch for another. It needs no library, and cross-compiles in a
+ * line. */
+#include "engine/cpu/packing.h"
+#include "engine/winograd.h"
 
 #include <math.h>
 #include <stdint.h>
@@ -14,8 +16,8 @@ enum {
 };
 enum { MAP_SIZE = CHANNELS * PITCH, ROUNDS = 200 };
 
-static float inputs[4][MAP_SIZE], weights[4][CHANNELS * (1 + TAPS)];
-static float outputs[2][2][MAP_SIZE]; /* the twin's two rows, and the kernel's */
+static float inputs[4][MAP_SIZE], outputs[2][MAP_SIZE]; /* rows, of every channel */
+static float weights[CHANNELS * CHANNELS * 9], biases[CHANNELS];
 
 static int random_below(int limit)
 {
@@ -30,50 +32,96 @@ static void fill(float *values, size_t count, float size)
         values[i] = size * ((float)random_below(2001) / 1000 - 1);
 }
 
-static bool outputs_agree(int row, int block_count, int width, float size)
+static bool agrees(float found, double sum, bool relu, float size)
 {
-    for (int channel = 0; channel < block_count * KERNEL_BLOCK; channel++)
-        for (int i = channel * PITCH; i < channel * PITCH + width; i++)
-            if (!(fabsf(outputs[0][row][i] - outputs[1][row][i]) <= 1e-4f * (1 + size)))
+    return fabs(found - (relu ? fmax(sum, 0) : sum)) <= 1e-4 * size;
+}
+
+static bool check_rows(const kernel *code, kernel_call row_call, float size)
+{
+    static float room[CHANNELS * (1 + TAPS)];
+    const float *taps[TAPS];
+    call packed = {.tap_count = 1 + random_below(TAPS), .weights = room};
+    int count = row_call.block_count * KERNEL_BLOCK;
+    for (int i = 0; i < packed.tap_count; i++)
+        taps[i] = inputs[0] + random_below(MAP_SIZE - WIDEST);
+    for (int output = 0; output < count; output++) {
+        *packed_weight(&packed, output, BIAS) = biases[output];
+        for (int i = 0; i < packed.tap_count; i++)
+            *packed_weight(&packed, output, i) = weights[output * TAPS + i];
+    }
+    row_call.taps = taps;
+    row_call.tap_count = packed.tap_count;
+    row_call.weights = room;
+    row_call.rows = outputs[0];
+    code->run(&row_call);
+
+    for (int output = 0; output < count; output++) {
+        for (int x = 0; x < row_call.width; x++) {
+            double sum = biases[output];
+            for (int i = 0; i < packed.tap_count; i++)
+                sum += (double)weights[output * TAPS + i] * taps[i][x];
+            if (!agrees(outputs[0][output * PITCH + x], sum, row_call.relu, size))
                 return false;
+        }
+    }
     return true;
 }
 
-static bool check_rows(const kernel *code, kernel_call call, float size)
+static void pack_line(const call *packed, const node *layer, int down, int across)
 {
-    const float *taps[TAPS];
-    for (int i = 0; i < TAPS; i++)
-        taps[i] = inputs[0] + random_below(MAP_SIZE - WIDEST);
-    call.taps = taps;
-    call.tap_count = 1 + random_below(TAPS);
-    for (int i = 0; i < 2; i++) {
-        call.rows = outputs[i][0];
-        (i == 0 ? &kernel_portable : code)->run(&call);
+    bool has_bias = down == PAIR_BIAS_LINE && across == PAIR_BIAS_LINE;
+    for (int output = 0; output < layer->outputs; output++) {
+        *packed_weight(packed, output, BIAS) = has_bias ? layer->constants[output] : 0;
+        for (int input = 0; input < layer->inputs; input++)
+            *packed_weight(packed, output, input) =
+                square_weight(layer, output, input, down, across);
     }
-    return outputs_agree(0, call.block_count, call.width, size);
 }
 
+static double convolved(const node *layer, int output, int y, int x)
+{
+    double sum = layer->constants[output];
+    for (int input = 0; input < layer->inputs; input++)
+        for (int down = 0; down < 3; down++)
+            for (int across = 0; across < 3; across++)
+                sum += (double)node_weight(layer, output, input, down, across) *
+                       inputs[y + down][input * PITCH + x + across];
+    return sum;
+}
+
+/* Winograd's three transforms, of weights, inputs and outputs, against a direct convolution. */
 static bool check_pair(const kernel *code, kernel_call like, float size)
 {
+    static float room[PAIR_LINES * PAIR_LINES][CHANNELS * (1 + CHANNELS)];
     static float scratch[CHANNELS * (MIXED_PITCH + PRODUCT_PITCH)];
-    const float *taps[TAPS];
-    pair_call call = {.inputs = {inputs[0], inputs[1], inputs[2], inputs[3]},
-                      .channels = 1 + random_below(CHANNELS),
+    const float *taps[CHANNELS];
+    node layer = convolution_of(0, 1 + random_below(CHANNELS), like.block_count * KERNEL_BLOCK, 3);
+    layer.weights = weights;
+    layer.constants = biases;
+    pair_call pair = {.inputs = {inputs[0], inputs[1], inputs[2], inputs[3]},
+                      .channels = layer.inputs,
                       .block_count = like.block_count,
                       .relu = like.relu,
                       .width = like.width,
+                      .outputs = {outputs[0], outputs[1]},
                       .pitch = PITCH,
                       .tap_scratch = taps,
                       .scratch = scratch};
-    for (size_t line = 0; line < 16; line++)
-        call.weights[line] = weights[line % 4] + line;
-    for (int i = 0; i < 2; i++) {
-        call.outputs[0] = outputs[i][0];
-        call.outputs[1] = outputs[i][1];
-        (i == 0 ? &kernel_portable : code)->run_pair(&call);
+    for (int line = 0; line < COUNT_OF(room); line++) {
+        pack_line(&(call){.tap_count = layer.inputs, .weights = room[line]}, &layer,
+                  line / PAIR_LINES, line % PAIR_LINES);
+        pair.weights[line] = room[line];
     }
-    return outputs_agree(0, call.block_count, call.width, size) &&
-           outputs_agree(1, call.block_count, call.width, size);
+    code->run_pair(&pair);
+
+    for (int output = 0; output < layer.outputs; output++)
+        for (int y = 0; y < 2; y++)
+            for (int x = 0; x < pair.width; x++)
+                if (!agrees(outputs[y][output * PITCH + x], convolved(&layer, output, y, x),
+                            pair.relu, size))
+                    return false;
+    return true;
 }
 
 static double exactly_ended(const ending *end, double x)
@@ -85,25 +133,24 @@ static double exactly_ended(const ending *end, double x)
     return curved[end->curve];
 }
 
-/* All kernels share this code, so the C library is its twin. */
 static bool check_elementwise(const kernel *code, int width)
 {
-    float *row = outputs[1][0], slope = weights[0][0];
-    combination call = {.op = random_below(2) ? ADD : MULTIPLY,
+    float *row = outputs[0], slope = weights[0];
+    combination both = {.op = random_below(2) ? ADD : MULTIPLY,
                         .first = inputs[0],
-                        .second = random_below(2) ? weights[1] : NULL,
-                        .constant = 20 * weights[0][1],
+                        .second = random_below(2) ? weights + 2 : NULL,
+                        .constant = 20 * weights[1],
                         .row = row,
                         .width = width};
     ending end = random_below(2) ? NO_ENDING : (ending){.low = -0.25f, .high = 3};
     end.slopes = random_below(2) ? &slope : NULL;
     end.curve = (curve)random_below(TANH + 1);
-    code->combine_rows(&call);
+    code->combine_rows(&both);
     code->end_row(&end, 0, row, width);
     for (int x = 0; x < width; x++) {
-        float second = call.second ? call.second[x] : call.constant;
+        float second = both.second ? both.second[x] : both.constant;
         double exact =
-            exactly_ended(&end, call.op == ADD ? call.first[x] + second : call.first[x] * second);
+            exactly_ended(&end, both.op == ADD ? both.first[x] + second : both.first[x] * second);
         if (!(fabs(row[x] - exact) <= 1e-6 * (1 + fabs(exact))))
             return false;
     }
@@ -115,16 +162,16 @@ static bool check(const kernel *code)
     static const float sizes[] = {0, 1e-20f, 1, 1e20f};
     for (int round = 0; round < ROUNDS; round++) {
         float size = sizes[round % 4];
-        for (int line = 0; line < 4; line++) {
-            fill(inputs[line], MAP_SIZE, size);
-            fill(weights[line], sizeof weights[0] / sizeof(float), 1);
-        }
-        kernel_call call = {.weights = weights[0], .pitch = PITCH};
-        call.block_count = 1 + random_below(CHANNELS / KERNEL_BLOCK);
-        call.relu = random_below(2);
-        call.width = 1 + random_below(WIDEST);
-        if (!check_rows(code, call, size) || !check_pair(code, call, size) ||
-            !check_elementwise(code, call.width))
+        for (int y = 0; y < COUNT_OF(inputs); y++)
+            fill(inputs[y], MAP_SIZE, size);
+        fill(weights, COUNT_OF(weights), 1);
+        fill(biases, COUNT_OF(biases), size);
+        kernel_call shape = {.pitch = PITCH};
+        shape.block_count = 1 + random_below(CHANNELS / KERNEL_BLOCK);
+        shape.relu = random_below(2);
+        shape.width = 1 + random_below(WIDEST);
+        if (!check_rows(code, shape, size) || !check_pair(code, shape, size) ||
+            !check_elementwise(code, shape.width))
             return false;
     }
     return true;
