@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -62,6 +63,7 @@ bool prepare_process(srcnn_error *error)
 {
     if (!occupy_closed_streams(error))
         return false;
+    setenv("SVT_LOG", "1", false); /* that encoder of AV1 has no other way to print only errors */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     watch_fatal_signals();

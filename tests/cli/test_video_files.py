@@ -11,11 +11,24 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import ROOT, command, environment, files_here, json_lines, photo, psnr, save, srcnn
+from support import (
+    ROOT,
+    command,
+    difference,
+    environment,
+    files_here,
+    json_lines,
+    photo,
+    pixels,
+    psnr,
+    save,
+    srcnn,
+)
 
 pytestmark = pytest.mark.full
 
 PICTURES = "-f lavfi -i testsrc2=s=64x48:r=10:d=1"
+GREEN = "-f lavfi -i color=0x20BF40:s=40x48:d=0.08,format=rgb24"
 TONE = "-f lavfi -i sine=d=1"
 SUBTITLES = "1\n00:00:00,200 --> 00:00:00,500\nHello\n\n2\n00:00:00,700 --> 00:00:00,900\nAgain\n"
 CHAPTERS = ";FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/10\nSTART=0\nEND=4\ntitle=One\n" + (
@@ -99,6 +112,7 @@ def shown(ffmpeg, path, width, height):
     return np.frombuffer(raw, np.uint8).reshape(-1, height, width, 3).astype(int)
 
 
+@pytest.mark.slow
 def test_a_video_gets_a_name_beside_it_and_beats_bicubic(ffmpeg):
     def luma(path, filters="null"):
         raw = ffmpeg(f"-i {path} -vf {filters} -f rawvideo -")
@@ -116,6 +130,7 @@ def test_a_video_gets_a_name_beside_it_and_beats_bicubic(ffmpeg):
 
 
 @pytest.mark.parametrize("kind", ["mp4", "mkv", "webm"])
+@pytest.mark.slow
 def test_a_variable_rate_keeps_every_time(made, probe, kind):
     uneven = "-vf settb=1/1000,setpts=N*N*7+N*20 -fps_mode passthrough -enc_time_base 1/1000"
     source = made("uneven.mp4", f"{PICTURES} {uneven}")
@@ -134,6 +149,7 @@ def lag(ffmpeg, probe, path):
 
 
 @pytest.mark.parametrize("kind", ["mp4", "mkv", "webm", "ts"])
+@pytest.mark.slow
 def test_late_sound_stays_late(made, ffmpeg, probe, kind):
     flash = "-f lavfi -i color=s=32x32:r=25:d=1,negate=enable=eq(n\\,5)"
     beep = "-itsoffset 0.4 -f lavfi -i sine=d=0.2:r=48000,adelay=200"
@@ -184,6 +200,7 @@ def test_streams_chapters_and_tags_are_kept(film, ffmpeg, probe, kind, expected,
     assert b"Hello" in ffmpeg(f"-i out.{kind} -map 0:s -f srt -")
 
 
+@pytest.mark.slow
 def test_sound_is_copied_bit_for_bit(plain, ffmpeg):
     enlarge(plain, "out.mov")
     before, after = (ffmpeg(f"-i {path} -vn -f s16le -") for path in (plain, "out.mov"))
@@ -191,7 +208,9 @@ def test_sound_is_copied_bit_for_bit(plain, ffmpeg):
 
 
 def test_strict_refuses_a_conversion_and_strip_drops_tags(film, probe):
-    assert "refused by --strict" in refusal(film, "--strict", to="out.mp4")
+    cause = refusal(film, "--strict", to="out.mp4")
+    assert "refused by --strict" in cause
+    assert not srcnn(film, "-f", "ts", "-o", "-", "--strict", "--cpu", status=1).stdout
     enlarge(film, "out.mkv", "--strip", "--strict")
     facts = probe("out.mkv")
     assert not {"title", "creation_time"} & set(facts["format"]["tags"])
@@ -230,6 +249,7 @@ def test_an_interlaced_anamorphic_dvd(ffmpeg, probe):
     assert np.abs(np.diff(rows, axis=0)).max() < 40
 
 
+@pytest.mark.slow
 def test_a_scale_keeps_the_shape_of_pixels(made, probe):
     enlarge(made("wide.mkv", f"{PICTURES} -vf setsar=4/3"), "out.mp4")
     facts = probe("out.mp4")
@@ -245,6 +265,7 @@ def test_a_scale_keeps_the_shape_of_pixels(made, probe):
         (180, "ts", (96, 72)),
     ],
 )
+@pytest.mark.slow
 def test_a_turned_phone_clip_is_shown_as_it_was(plain, ffmpeg, probe, angle, kind, stored):
     ffmpeg(f"-i {plain} -an -c copy -metadata:s:v rotate={angle} in.mov")
     assert enlarge("in.mov", f"out.{kind}", "--width", 96) == ""
@@ -268,7 +289,9 @@ def test_ten_bits_and_hdr_tags_survive(made, probe, kind, options):
         "-color_primaries bt2020 -color_trc smpte2084 -chroma_sample_location topleft "
         f"-x265-params log-level=none:master-display={display}:max-cll=1000,400",
     )
-    done = srcnn(source, "-o", f"out.{kind}", "--cpu", "--quiet", "--strict", *options)
+    Path("leaks").write_text("leak:libx265")  # it never frees its parameters
+    env = {"LSAN_OPTIONS": "suppressions=leaks:print_suppressions=0"}
+    done = srcnn(source, "-o", f"out.{kind}", "--cpu", "--quiet", "--strict", *options, env=env)
     assert done.stderr == ""
     before, after = probe(source), probe(f"out.{kind}")
     for key in ("pix_fmt", "color_space", "color_primaries", "color_transfer", "color_range"):
@@ -294,8 +317,9 @@ def test_ten_bits_and_hdr_tags_survive(made, probe, kind, options):
         ("upwards.avi", "-c:v rawvideo -pix_fmt bgr24", "libx264rgb"),
     ],
 )
+@pytest.mark.slow
 def test_colours_hold(ffmpeg, probe, name, saved, encoder):
-    ffmpeg(f"-f lavfi -i color=0x20BF40:s=40x48:d=0.08,format=rgb24 {saved} {name}")
+    ffmpeg(f"{GREEN} {saved} {name}")
     enlarge(name, "out.mkv", "--height", 720, "--codec", encoder)
     assert "color_space" in probe("out.mkv")["streams"][0]
     assert np.abs(shown(ffmpeg, "out.mkv", 8, 8) - (32, 191, 64)).max() <= 4
@@ -310,6 +334,7 @@ def test_colours_hold(ffmpeg, probe, name, saved, encoder):
         ("--width 20 --enlarge-only", (54, 30)),
     ],
 )
+@pytest.mark.slow
 def test_sides_are_whole_chroma_samples(made, options, expected):
     source = made("54x30.mp4", "-f lavfi -i testsrc2=s=54x30:d=0.04")
     [line] = json_lines(srcnn(source, "-o", "out.mp4", "--cpu", "--json", *options.split()))
@@ -356,6 +381,23 @@ def test_wrong_choices_are_named(plain, options, to, cause):
 def test_the_first_frame_alone(plain, probe):
     assert enlarge(plain, "out.mp4", "--first-frame") == ""
     assert len(probe("out.mp4")["frames"]) == 1
+
+
+def test_the_first_frame_as_a_picture(ffmpeg):
+    wide = "scale=out_color_matrix=bt709,format=yuv420p,setsar=2"
+    ffmpeg(f"{GREEN} -vf {wide} -colorspace bt709 in.mp4")
+    assert enlarge("in.mp4", "out.png", "--first-frame") == ""
+    assert difference(pixels("out.png"), np.full((96, 160, 3), (32, 191, 64))) <= 2
+
+
+@pytest.mark.parametrize("kind", ["mp4", "mkv"])
+@pytest.mark.slow
+def test_what_was_trimmed_off_stays_off(plain, ffmpeg, probe, kind):
+    ffmpeg(f"-ss 0.4 -i {plain} -c copy in.mp4")
+    enlarge("in.mp4", f"out.{kind}")
+    facts = probe(f"out.{kind}")
+    assert times(facts) == pytest.approx(np.arange(6) / 10, abs=0.051)
+    assert float(facts["format"]["duration"]) < 0.7
 
 
 @pytest.mark.parametrize("kind", ["mp4", "mkv"])
@@ -467,6 +509,7 @@ def test_memory_does_not_grow_with_length(ffmpeg, tool):
 
 
 @pytest.mark.parametrize(("saved", "denoised"), [("-crf 30", True), ("-crf 2", False)])
+@pytest.mark.slow
 def test_the_variant_is_chosen_by_how_much_the_video_is_compressed(ffmpeg, saved, denoised):
     save("a.png", photo(32, 32))
     ffmpeg(f"-i a.png -pix_fmt yuv420p {saved} -bsf:v filter_units=remove_types=6 in.mp4")

@@ -58,5 +58,5 @@ int main(int count, char **arguments)
 {
     if (count > 1)
         cmocka_set_test_filter(arguments[1]);
-    return test_base() + test_formats() + test_library() > 0;
+    return test_base() + test_formats() + test_library() + test_video() > 0;
 }

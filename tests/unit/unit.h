@@ -27,3 +27,4 @@ srcnn_upscaler *open_backend(srcnn_backend backend);
 int test_base(void);
 int test_formats(void);
 int test_library(void);
+int test_video(void);

@@ -24,7 +24,8 @@ static bool open_result(conversion *whole, srcnn_error *error)
     result->width = whole->writing.shape.width;
     result->height = whole->writing.shape.height;
     return task_check_losses(whole->owner, error) &&
-           encoding_open(&whole->writing, whole->format, error);
+           encoding_open(&whole->writing, whole->format, error) &&
+           task_check_losses(whole->owner, error);
 }
 
 static bool read_frame(loop *self, lane *next, srcnn_error *error)

@@ -97,7 +97,7 @@ static bool prepare(conversion *whole, lane *next, srcnn_error *error)
 {
     video *self = whole->state;
     if (self->enlarger)
-        return true;
+        return task_check_losses(whole->owner, error);
     srcnn_video_request request = {.size = sizeof request,
                                    .model = whole->model,
                                    .format = &next->source.planes,

@@ -6,6 +6,7 @@
 #include "cli/upscale/conversion.h"
 #include "cli/upscale/naming.h"
 #include "cli/upscale/probe.h"
+#include "io/codecs/video.h"
 #include "io/files/os.h"
 #include "io/files/output.h"
 #include "io/files/paths.h"
@@ -27,13 +28,16 @@ static bool blame(outcome *result, const char *culprit)
     return false;
 }
 
-static bool check_format(const codec *source, const codec *result, srcnn_error *error)
+static bool check_format(const settings *given, const codec *source, const codec *result,
+                         srcnn_error *error)
 {
-    if (codec_holds(source, VIDEO) != codec_holds(result, VIDEO))
-        return FAIL_DATA(error,
-                         "%s cannot be written as %s; ffmpeg converts between videos and pictures",
-                         source->name, result->name);
-    return codec_check_writable(result, error);
+    bool yields_picture = container_of(source) && codec_holds(result, STILL);
+    if (codec_holds(source, VIDEO) == codec_holds(result, VIDEO) ||
+        (yields_picture && given->first_frame))
+        return codec_check_writable(result, error);
+    return FAIL_DATA(error, "%s cannot be written as %s; %s", source->name, result->name,
+                     yields_picture ? "--first-frame makes a picture of its first frame"
+                                    : "ffmpeg converts between videos and pictures");
 }
 
 /* Decoding may overlap the engine's start, but nothing that could block or leave a trace. */
@@ -53,7 +57,7 @@ static bool convert(task *self, const job *files, input_file *from, output_file 
     if (!input_open(from, files->input, error))
         return false;
     const codec *format = output_format(self->run->given, files->output, from->format);
-    if (!check_format(from->format, format, error) ||
+    if (!check_format(self->run->given, from->format, format, error) ||
         !input_gather(from, self->run->given->max_pixels, error))
         return false;
     if (!open_destination(self->run, files->output, to, error) ||

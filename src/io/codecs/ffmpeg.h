@@ -118,6 +118,10 @@ enum AVChromaLocation chroma_location_of(srcnn_siting siting);
 /* Points `frame` at the planes of `native`. */
 void view_planes(const AVFrame *native, srcnn_frame *frame);
 
+/* Makes the job's picture from a frame of that format, in RGB and with square pixels. */
+bool frame_to_picture(AVFrame *frame, const video_format *format, decoding *job,
+                      srcnn_error *error);
+
 /* ---- Filters ---- */
 
 /* Starts as all zeros. */
@@ -129,6 +133,10 @@ typedef struct filter_chain {
 /* For frames like `first`, of pictures or of sound. Close the chain even if this fails. */
 bool filter_chain_open(filter_chain *self, const AVFrame *first, AVRational tick,
                        const char *filters, int threads, srcnn_error *error);
+
+/* In place, for filters that hold no frame back. */
+bool filter_chain_apply(filter_chain *self, AVFrame *frame, srcnn_error *error);
+
 void filter_chain_close(filter_chain *self);
 
 /* The name that the filter "scale" has for a matrix. */

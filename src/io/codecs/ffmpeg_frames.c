@@ -4,6 +4,7 @@
 #include "image/frame.h"
 #include "io/codecs/ffmpeg.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum AVPixelFormat pixel_format_of(const srcnn_frame *shape)
@@ -111,8 +112,58 @@ bool filter_chain_open(filter_chain *self, const AVFrame *first, AVRational tick
     return ffmpeg_check(code, "cannot convert the frames", error);
 }
 
+bool filter_chain_apply(filter_chain *self, AVFrame *frame, srcnn_error *error)
+{
+    int code = ffmpeg.av_buffersrc_add_frame(self->source, frame);
+    if (code >= 0)
+        code = ffmpeg.av_buffersink_get_frame(self->sink, frame);
+    return ffmpeg_check(code, "cannot convert the frames", error);
+}
+
 void filter_chain_close(filter_chain *self)
 {
     ffmpeg.avfilter_graph_free(&self->graph);
     *self = (filter_chain){0};
+}
+
+static bool convert_to_rgb(AVFrame *frame, const video_format *format, const srcnn_image *to,
+                           srcnn_error *error)
+{
+    const srcnn_frame *shape = &format->shape;
+    char filters[200];
+    snprintf(filters, sizeof filters,
+             "scale=%d:%d:flags=bicubic+accurate_rnd+full_chroma_int:in_range=%s:"
+             "in_color_matrix=%s,format=%s",
+             to->width, to->height, shape->full_range ? "full" : "limited",
+             matrix_name(shape->matrix), to->sample == SRCNN_U8 ? "rgb24" : "rgb48");
+    filter_chain chain = {0};
+    bool converted =
+        filter_chain_open(&chain, frame, av_rational(format->tick), filters, 1, error) &&
+        filter_chain_apply(&chain, frame, error);
+    filter_chain_close(&chain);
+    return converted;
+}
+
+bool frame_to_picture(AVFrame *frame, const video_format *format, decoding *job, srcnn_error *error)
+{
+    rational aspect = format->pixel_aspect;
+    double stretch = aspect.numerator > 0 ? (double)aspect.numerator / aspect.denominator : 1;
+    cicp colours = format->colours;
+    /* Players show the usual colours of video as sRGB. */
+    if (colours.primaries >= AVCOL_PRI_BT2020)
+        job->result->meta.claims = (colour_claims){.has_cicp = true,
+                                                   .codes = {.primaries = colours.primaries,
+                                                             .transfer = colours.transfer,
+                                                             .full_range = true}};
+    const srcnn_image *image = &job->result->image;
+    if (!decoding_allocate(job, llround(frame->width * fmax(stretch, 1)),
+                           llround(frame->height / fmin(stretch, 1)), 3,
+                           format->shape.bits > 8 ? SRCNN_U16 : SRCNN_U8, error) ||
+        !convert_to_rgb(frame, format, image, error))
+        return false;
+    srcnn_image rgb = *image;
+    rgb.pixels = frame->data[0];
+    rgb.stride = (size_t)frame->linesize[0];
+    image_copy(&rgb, image);
+    return true;
 }

@@ -1,15 +1,8 @@
 /* Decodes a container's video into frames that are progressive, planar and of one format. */
-#include "base/text.h"
 #include "io/codecs/ffmpeg_source.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* How stored pixels become those that are shown. The flips come after the transposition. */
-typedef struct turn {
-    bool transposes, flips_across, flips_down;
-} turn;
 
 typedef struct reader {
     decoding *job;
@@ -19,7 +12,6 @@ typedef struct reader {
     AVFrame *decoded; /* empty, or waiting for the filters */
     video_format format;
     int first_packet_size;
-    turn upright; /* that the filters make */
 
     /* The filters are made anew whenever the decoder's frames change. */
     filter_chain filters;
@@ -107,7 +99,7 @@ static bool filters_fit(const reader *self, const AVFrame *frame)
 static bool open_filters(reader *self, const AVFrame *frame, srcnn_error *error)
 {
     const srcnn_frame *shape = &self->format.shape;
-    turn upright = self->upright;
+    turn upright = self->source.upright;
     int planar = pixel_format_of(shape);
     self->filtered_width = frame->width;
     self->filtered_height = frame->height;
@@ -163,122 +155,12 @@ static bool filter_frame(reader *self, AVFrame *frame, srcnn_error *error)
     }
 }
 
-/* ---- What the first frame tells ---- */
-
-static turn turn_of(const AVStream *stream)
-{
-    int32_t matrix[9] = {[0] = 1, [4] = 1};
-    side_data stated = stream_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX);
-    if (stated.size >= sizeof matrix)
-        memcpy(matrix, stated.bytes, sizeof matrix);
-    if (llabs(matrix[0]) >= llabs(matrix[1]))
-        return (turn){.flips_across = matrix[0] < 0, .flips_down = matrix[4] < 0};
-    return (turn){.transposes = true, .flips_across = matrix[3] < 0, .flips_down = matrix[1] < 0};
-}
-
-static uint8_t stated_code(int code)
-{
-    return code == 0 || code == 3 ? UNSTATED : (uint8_t)code; /* those two are reserved */
-}
-
-static void describe_colours(const AVFrame *first, video_format *format)
-{
-    srcnn_frame *shape = &format->shape;
-    const AVPixFmtDescriptor *pixels = ffmpeg.av_pix_fmt_desc_get(first->format);
-    bool is_rgb = pixels->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL);
-    describe_pixels(first->format, shape);
-    shape->siting = siting_of(first->chroma_location);
-    shape->full_range = shape->chroma == SRCNN_CHROMA_NONE
-                            ? first->color_range != AVCOL_RANGE_MPEG
-                            : first->color_range == AVCOL_RANGE_JPEG && !is_rgb;
-    format->colours = (cicp){.primaries = stated_code(first->color_primaries),
-                             .transfer = stated_code(first->color_trc),
-                             .matrix = is_rgb ? AVCOL_SPC_BT709 : stated_code(first->colorspace)};
-    guess_colours(format);
-}
-
-static void describe_timing(const ffmpeg_source *source, video_format *format)
-{
-    AVStream *video = source->video;
-    AVRational rate = video->avg_frame_rate;
-    if (rate.num <= 0 || rate.den <= 0)
-        rate = ffmpeg.av_guess_frame_rate(source->file, video, NULL);
-    if (rate.num <= 0 || rate.den <= 0)
-        rate = (AVRational){USUAL_RATE, 1};
-    format->rate = (rational){rate.num, rate.den};
-    format->tick = (rational){video->time_base.num, video->time_base.den};
-    double by_length = (double)source->file->duration / AV_TIME_BASE * av_q2d(rate);
-    format->expected_frames =
-        lround(fmin(video->nb_frames > 0 ? (double)video->nb_frames : fmax(by_length, 0), 1e9));
-}
-
-/* Where the result cannot state a rotation, the pixels are turned. */
-static void describe_geometry(reader *self, const AVFrame *first)
-{
-    video_format *format = &self->format;
-    ffmpeg_source *source = &self->source;
-    const container *destination = container_of(self->job->destination);
-    AVRational aspect =
-        ffmpeg.av_guess_sample_aspect_ratio(source->file, source->video, self->decoded);
-    if (aspect.num > 0)
-        format->pixel_aspect = (rational){aspect.num, aspect.den};
-    source->turned = !destination || !destination->is_quicktime;
-    if (source->turned)
-        self->upright = turn_of(source->video);
-    else
-        format->shown_sideways = turn_of(source->video).transposes;
-    if (self->upright.transposes) {
-        format->shape.width = first->height;
-        format->shape.height = first->width;
-        format->pixel_aspect =
-            (rational){format->pixel_aspect.denominator, format->pixel_aspect.numerator};
-    }
-}
-
-static void note_y4m_losses(const reader *self, const AVFrame *first)
-{
-    const AVFormatContext *file = self->source.file;
-    losses *lost = self->job->lost;
-    if (first->colorspace != AVCOL_SPC_UNSPECIFIED || first->color_trc != AVCOL_TRC_UNSPECIFIED)
-        note_loss(lost, "the colour tags are lost: Y4M has no place for them");
-    if (self->job->first_only)
-        return;
-    if (file->nb_chapters > 0)
-        note_loss(lost, "the chapters are lost: Y4M has no place for them");
-    for (unsigned i = 0; i < file->nb_streams; i++)
-        if (file->streams[i] != self->source.video && !is_bookkeeping(file, file->streams[i]))
-            note_loss(lost, "%s is lost: Y4M has no place for that",
-                      name_stream(file->streams[i]).text);
-}
-
-/* WebM keeps alpha beside the frames, and says so in a tag. */
-static bool has_alpha_channel(const AVStream *video, const AVFrame *first)
-{
-    uint64_t flags = ffmpeg.av_pix_fmt_desc_get(first->format)->flags;
-    return (flags & AV_PIX_FMT_FLAG_ALPHA && !(flags & AV_PIX_FMT_FLAG_PAL)) ||
-           ffmpeg.av_dict_get(video->metadata, "alpha_mode", NULL, 0);
-}
-
-static bool describe(reader *self, const AVFrame *first, srcnn_error *error)
-{
-    ffmpeg_source *source = &self->source;
-    video_format *format = &self->format;
-    format->container = source;
-    format->shape =
-        (srcnn_frame){.size = sizeof format->shape, .width = first->width, .height = first->height};
-    describe_colours(first, format);
-    describe_timing(source, format);
-    describe_geometry(self, first);
-    if (has_alpha_channel(source->video, first))
-        note_loss(self->job->lost, "the video's alpha channel is lost");
-    if (self->job->destination == &y4m_codec)
-        note_y4m_losses(self, first);
-    source->first = ffmpeg.av_frame_alloc();
-    return (source->first && ffmpeg.av_frame_copy_props(source->first, first) >= 0) ||
-           FAIL_MEMORY(error);
-}
-
 /* ---- The codec ---- */
+
+static bool wants_picture(const decoding *job)
+{
+    return job->destination && codec_holds(job->destination, STILL);
+}
 
 bool ffmpeg_open_reading(decoding *job, srcnn_error *error)
 {
@@ -299,8 +181,8 @@ bool ffmpeg_open_reading(decoding *job, srcnn_error *error)
         return false;
     if (!self->decoded->buf[0])
         return FAIL_DATA(error, "the video is cut off or damaged: no frame can be decoded");
-    return describe(self, self->decoded, error) &&
-           decoding_announce_video(job, &self->format, error);
+    return source_describe(&self->source, self->decoded, &self->format, error) &&
+           (wants_picture(job) || decoding_announce_video(job, &self->format, error));
 }
 
 /* Times must rise, and a bare stream has none. */
@@ -360,6 +242,8 @@ bool ffmpeg_read(decoding *job, srcnn_error *error)
     next->others = self->source.waiting;
     self->source.waiting = (packet_list){0};
     result->lossy = is_much_compressed(self);
+    if (wants_picture(job))
+        return frame_to_picture(next->frame, &self->format, job, error);
     result->planes = self->format.shape;
     view_planes(next->frame, &result->planes);
     set_times(self, next->frame, result);

@@ -21,6 +21,11 @@ static inline AVPacket *packet_at(const packet_list *self, size_t index)
 
 void packet_list_free(packet_list *self);
 
+/* How stored pixels become those that are shown. The flips come after the transposition. */
+typedef struct turn {
+    bool transposes, flips_across, flips_down;
+} turn;
+
 typedef struct ffmpeg_source {
     const decoding *job;
     ffmpeg_input input;
@@ -35,9 +40,10 @@ typedef struct ffmpeg_source {
     int64_t shift;
     int64_t *expected; /* each stream's next time, or AV_NOPTS_VALUE */
 
-    /* The decoder sets these. */
+    /* Once it has been described. */
     AVFrame *first; /* without its pixels */
     bool turned;    /* the pixels are upright, so the rotation is spent */
+    turn upright;   /* that makes them so */
 } ffmpeg_source;
 
 /* What a decoded picture's `native` is. */
@@ -51,6 +57,13 @@ bool source_open(ffmpeg_source *self, const decoding *job, srcnn_error *error);
 
 /* Fills `packet` with the video's next, or sets `ended`. */
 bool source_next(ffmpeg_source *self, AVPacket *packet, bool *ended, srcnn_error *error);
+
+bool source_describe(ffmpeg_source *source, AVFrame *first, video_format *format,
+                     srcnn_error *error);
+
+/* Of HDR10. The source may be NULL. */
+side_data source_mastering(const ffmpeg_source *source);
+side_data source_light_level(const ffmpeg_source *source);
 
 void source_close(ffmpeg_source *self);
 

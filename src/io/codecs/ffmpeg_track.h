@@ -41,6 +41,9 @@ void track_close(track *self);
 bool video_track_open(track *self, const encoding *job, srcnn_error *error);
 bool video_track_write(track *self, const encoding *job, srcnn_error *error);
 
+/* The step of opening that starts the encoder, with its options. */
+bool video_track_start(track *self, const encoding *job, srcnn_error *error);
+
 /* ---- Sound and subtitles that the container does not hold as they are ---- */
 
 bool sound_track_open(track *self, const AVStream *source, const char *encoder, srcnn_error *error);

@@ -208,11 +208,21 @@ static bool write_other(track *to, AVPacket *packet, srcnn_error *error)
     return subtitle_track_write(to, packet, error);
 }
 
+/* A trimmed MP4 keeps sound from before its start, which other containers would play. Decoders need
+ * only the last of it. */
+static bool is_trimmed_off(const writer *self, const track *to, const AVPacket *packet)
+{
+    const double lead_in = 0.05;
+    return packet->flags & AV_PKT_FLAG_DISCARD && !self->kind->is_quicktime && !to->encoder &&
+           (double)packet->pts * av_q2d(to->source_tick) < -lead_in;
+}
+
 static bool write_others(const writer *self, const packet_list *packets, srcnn_error *error)
 {
     for (size_t i = 0; i < packet_count(packets); i++) {
         AVPacket *packet = packet_at(packets, i);
-        if (!write_other(&self->tracks[packet->stream_index], packet, error))
+        track *to = &self->tracks[packet->stream_index];
+        if (!is_trimmed_off(self, to, packet) && !write_other(to, packet, error))
             return false;
     }
     return true;
