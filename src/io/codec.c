@@ -7,15 +7,14 @@
 
 #include <string.h>
 
-/* By index, or NULL past the last. TGA has no signature, so it comes after those that do. */
+/* By index, or NULL past the last. TGA has no signature, so it comes after those that do. AVIF is a
+ * kind of HEIF, so it comes before that. */
 static const codec *codec_at(int index)
 {
-    static const codec *const own[] = {&jpeg_codec, &png_codec, &webp_codec, &tiff_codec,
-                                       &gif_codec,  &bmp_codec, &pnm_codec,  &pam_codec,
-                                       &y4m_codec,  &tga_codec};
-    const codec *found =
-        index < COUNT_OF(own) ? own[index] : &foreign_codecs[index - COUNT_OF(own)];
-    return found->name ? found : NULL;
+    static const codec *const all[] = {
+        &jpeg_codec, &png_codec, &webp_codec, &tiff_codec, &gif_codec, &avif_codec, &heif_codec,
+        &jxl_codec,  &bmp_codec, &pnm_codec,  &pam_codec,  &y4m_codec, &tga_codec};
+    return index < COUNT_OF(all) ? all[index] : NULL;
 }
 
 const codec *codec_by_content(const uint8_t head[HEAD_SIZE])
@@ -53,24 +52,23 @@ bool codec_holds(const codec *self, sequence_kind kind)
     return kind == STILL ? !(self->carries & CARRIES_VIDEO) : self->carries & needs[kind];
 }
 
-static bool fail_missing(const codec *self, const char *verb, const char *remedy,
-                         srcnn_error *error)
+static bool fail_missing(const codec *self, srcnn_error *error)
 {
-    if (self->package)
-        return FAIL_DATA(error, "this build lacks %s; install %s and build srcnn again", self->name,
-                         self->package);
-    return FAIL_DATA(error, "srcnn does not %s %s; %s", verb, self->name, remedy);
+    return FAIL_DATA(error, "this build lacks %s; install %s and build srcnn again", self->name,
+                     self->package);
 }
 
 bool codec_check_readable(const codec *self, srcnn_error *error)
 {
-    return self->read || fail_missing(self, "read", "convert it to PNG first", error);
+    return self->read || fail_missing(self, error);
 }
 
 bool codec_check_writable(const codec *self, srcnn_error *error)
 {
-    return self->write ||
-           fail_missing(self, "write", codec_holds(self, VIDEO) ? "use MKV" : "use PNG", error);
+    if (!self->write && (self == &heif_codec || !self->package))
+        return FAIL_DATA(error, "srcnn does not write %s; use %s", self->name,
+                         codec_holds(self, VIDEO) ? "MKV" : "JPEG or AVIF");
+    return self->write || fail_missing(self, error);
 }
 
 size_t codec_writing_bytes(const codec *self, const srcnn_image *shape, int quality)

@@ -40,11 +40,15 @@ struct codec {
     /* Of a video: gives `result->planes` memory that `write` need not copy. For any thread. */
     bool (*place_planes)(picture *result, srcnn_error *error);
 
+    const codec *usual_result; /* for a source in this format, if that is another */
+
     /* What `write` can store. */
     int max_side;
     double max_bytes; /* of pixels; 0 for no limit */
     unsigned carries;
+    bool has_one_bit_alpha;
     size_t (*writing_bytes)(const srcnn_image *shape, int quality); /* NULL if it streams */
+    int frames_held; /* of an animation, beside that */
 
     /* The Debian package that this build went without, and what `write` would carry with it. */
     const char *package;
@@ -52,10 +56,7 @@ struct codec {
 };
 
 extern const codec jpeg_codec, png_codec, webp_codec, tiff_codec, gif_codec, bmp_codec, pnm_codec,
-    pam_codec, tga_codec, y4m_codec;
-
-/* Formats that we only know by sight, so as to say what they are. Ends with a NULL name. */
-extern const codec foreign_codecs[];
+    pam_codec, tga_codec, avif_codec, heif_codec, jxl_codec, y4m_codec;
 
 /* The format that a file's first bytes show, or NULL. */
 const codec *codec_by_content(const uint8_t head[HEAD_SIZE]);

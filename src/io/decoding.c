@@ -31,26 +31,42 @@ bool decoding_check_size(decoding *job, int64_t width, int64_t height, srcnn_err
     return job->size_passed && !job->only_size;
 }
 
+static bool wants_all(const decoding *job, sequence_kind kind)
+{
+    return !job->first_only && job->destination && codec_holds(job->destination, kind);
+}
+
+bool has_counted_enough(const decoding *job, const sequence *found)
+{
+    return found->count > (wants_all(job, found->kind) ? MAX_FRAMES : 1);
+}
+
+bool check_total_size(const decoding *job, double pixels, const char *parts, srcnn_error *error)
+{
+    double most = job->max_pixels * MAX_PIXELS_MULTIPLE;
+    return pixels <= most ||
+           FAIL(
+               error, SRCNN_ERROR_LIMIT,
+               "its %s together have %g Mpx, over the limit of %g Mpx; raise it with --max-pixels, "
+               "of which it is %d times",
+               parts, pixels / 1e6, most / 1e6, MAX_PIXELS_MULTIPLE);
+}
+
 bool decoding_announce(decoding *job, const sequence *found, srcnn_error *error)
 {
     const char *noun = found->kind == PAGES ? "pages" : "frames";
     if (found->count < 2)
         return true;
-    if (job->first_only || !job->destination || !codec_holds(job->destination, found->kind)) {
-        note_first_only(job, noun);
+    if (!wants_all(job, found->kind)) {
+        note_first_only(job, noun, NULL);
         return true;
     }
     if (found->count > MAX_FRAMES)
         return FAIL(error, SRCNN_ERROR_LIMIT,
                     "it has over %d %s, which is the limit; --first-frame takes only the first",
                     MAX_FRAMES, noun);
-    double most = job->max_pixels * MAX_PIXELS_MULTIPLE;
-    if (found->pixels > most)
-        return FAIL(error, SRCNN_ERROR_LIMIT,
-                    "its %ld %s together are over the limit of %g Mpx; raise it with --max-pixels",
-                    found->count, noun, most / 1e6);
     job->frames = *found;
-    return true;
+    return check_total_size(job, found->pixels, noun, error);
 }
 
 bool decoding_announce_video(decoding *job, const video_format *found, srcnn_error *error)
@@ -72,7 +88,7 @@ bool decoding_declare(decoding *job, int64_t width, int64_t height, int channels
 
     exif_complete(&job->result->meta);
     srcnn_image upright = *stored;
-    if (turns_sideways(job->result->meta.orientation)) {
+    if (turns_sideways(job->result->meta.orientation) && !job->result->is_upright) {
         upright.width = stored->height;
         upright.height = stored->width;
     }
@@ -93,9 +109,15 @@ bool drop_unused_alpha(const decoding *job, srcnn_error *error)
            picture_edit(job->result, image->channels - 1, NULL, NULL, error);
 }
 
-void note_first_only(const decoding *job, const char *what)
+void note_first_only(const decoding *job, const char *what, const char *package)
 {
-    if (!job->first_only)
+    if (job->first_only)
+        return;
+    if (package)
+        note_loss(job->lost,
+                  "only the first of several %s was read; install %s and build srcnn again", what,
+                  package);
+    else
         note_loss(job->lost, "only the first of several %s was read", what);
 }
 

@@ -16,7 +16,7 @@ typedef struct decoding {
     const codec *destination; /* frames after the first are read only if this holds them */
     bool first_only;          /* the user wants no others, so they are no loss */
     double max_pixels;
-    int threads;        /* that a video's decoder may use; 0 for one */
+    int threads;        /* that a codec may use; 0 for one */
     bool alpha_is_data; /* so that it means something even if it is zero throughout */
 
     /* What a codec needs beside the pixels while it reads. It says so before it declares them. */
@@ -66,7 +66,13 @@ bool decoding_check_size(decoding *job, int64_t width, int64_t height, srcnn_err
  * how many it will be asked for. Fails if those are past the limits. */
 bool decoding_announce(decoding *job, const sequence *found, srcnn_error *error);
 
-/* The same for a video, whose frames then need no declaring. */
+/* Whether counting further would change nothing about that. */
+bool has_counted_enough(const decoding *job, const sequence *found);
+
+/* Refuses parts, such as "frames", whose pixels together are past the limit. */
+bool check_total_size(const decoding *job, double pixels, const char *parts, srcnn_error *error);
+
+/* Announces a video, whose frames then need no declaring. */
 bool decoding_announce_video(decoding *job, const video_format *found, srcnn_error *error);
 
 /* A codec declares each frame's shape, after reading the metadata and before any large allocation.
@@ -81,8 +87,8 @@ bool decoding_allocate(decoding *job, int64_t width, int64_t height, int channel
 /* For formats whose writers often leave alpha zero throughout, to mean that there is none. */
 bool drop_unused_alpha(const decoding *job, srcnn_error *error);
 
-/* `what` is "frames", "pages" or the like. */
-void note_first_only(const decoding *job, const char *what);
+/* `what` is "frames", "pages" or the like. `package` is the one that would read them, or NULL. */
+void note_first_only(const decoding *job, const char *what, const char *package);
 
 /* Whether these are only zeros, erased bytes and white space. */
 bool is_padding(const uint8_t *bytes, size_t size);

@@ -22,7 +22,7 @@ static bool turns_to_colour(const picture *source, const fitting *to)
 }
 
 /* Whether the result can describe its colours just as the source did. Tags and EXIF count only
- * within one format: few programs look for them in another. */
+ * within one format: few programs look for them in another. But nothing else can describe HDR. */
 static bool keeps_description(const picture *source, const fitting *to)
 {
     unsigned carries = to->format->carries;
@@ -30,14 +30,17 @@ static bool keeps_description(const picture *source, const fitting *to)
         return false;
     if (source->meta.colours_from == COLOURS_BY_PROFILE)
         return carries & CARRIES_PROFILE;
-    return to->format == source->format &&
-           carries &
-               (source->meta.colours_from == COLOURS_BY_EXIF ? CARRIES_EXIF : CARRIES_COLOUR_TAGS);
+    if (source->meta.colours_from == COLOURS_BY_EXIF)
+        return to->format == source->format && carries & CARRIES_EXIF;
+    cicp codes;
+    bool is_plain_hdr =
+        is_hdr(&source->meta.space) && codes_of_tags(&source->meta, &codes) && codes.full_range;
+    return (to->format == source->format || is_plain_hdr) && carries & CARRIES_COLOUR_TAGS;
 }
 
 static bool fit_colours(picture *source, const fitting *to, losses *lost, srcnn_error *error)
 {
-    const metadata *meta = &source->meta;
+    metadata *meta = &source->meta;
     if (meta->colours_from == COLOURS_SRGB || meta->colours_from == COLOURS_CONVERTED ||
         keeps_description(source, to))
         return true;
@@ -45,6 +48,7 @@ static bool fit_colours(picture *source, const fitting *to, losses *lost, srcnn_
         const cicp *codes = &meta->claims.codes;
         note_loss(lost, "the colour space (CICP %d/%d/%d) is lost, and colours may shift",
                   codes->primaries, codes->transfer, codes->matrix);
+        meta->colours_from = COLOURS_SRGB;
         return true;
     }
     if (!to->strip && !turns_to_colour(source, to) && to->format->carries & CARRIES_PROFILE &&
@@ -59,9 +63,24 @@ static bool fit_colours(picture *source, const fitting *to, losses *lost, srcnn_
     return true;
 }
 
+static bool is_partly_clear(const srcnn_image *image)
+{
+    for (int y = 0; has_alpha(image) && y < image->height; y++) {
+        for (int x = 0; x < image->width; x++) {
+            float pixel[4];
+            image_load(image, x, y, 1, pixel);
+            if (pixel[image->channels - 1] > 0.01f && pixel[image->channels - 1] < 0.99f)
+                return true;
+        }
+    }
+    return false;
+}
+
 /* Before enlarging, so that the network sees the edges that the user will. */
 static bool fit_alpha(picture *source, const fitting *to, losses *lost, srcnn_error *error)
 {
+    if (to->format->has_one_bit_alpha && is_partly_clear(&source->image))
+        note_loss(lost, "partial transparency is lost: %s has no place for that", to->format->name);
     if (!loses_alpha(source, to))
         return true;
     if (to->alpha_is_data) {
@@ -86,8 +105,10 @@ static void note_uncarried(const fitting *to, bool present, unsigned feature, co
 
 static void fit_depth(picture *source, const fitting *to, losses *lost)
 {
-    note_uncarried(to, source->image.sample == SRCNN_U16, CARRIES_16_BITS, "8 of 16 bits are",
-                   lost);
+    char bits[40];
+    int depth = source->meta.depth ? source->meta.depth : 16;
+    snprintf(bits, sizeof bits, "%d of %d bits are", depth - 8, depth);
+    note_uncarried(to, source->image.sample == SRCNN_U16, CARRIES_16_BITS, bits, lost);
     if (source->image.sample != SRCNN_F32)
         return;
     level_coding *levels = &source->meta.levels;

@@ -2,7 +2,43 @@
 
 #include "base/numbers.h"
 
+#include <math.h>
+
 enum { RUN = 256 };
+
+rational delay_of(uint64_t ticks, uint64_t ticks_a_second)
+{
+    if (ticks_a_second == 0)
+        return (rational){0, 1};
+    uint64_t divisor = ticks_a_second; /* Euclid's greatest */
+    for (uint64_t rest = ticks % divisor; rest > 0;) {
+        uint64_t next = divisor % rest;
+        divisor = rest;
+        rest = next;
+    }
+    if ((ticks | ticks_a_second) / divisor <= INT32_MAX)
+        return (rational){(int)(ticks / divisor), (int)(ticks_a_second / divisor)};
+    return (rational){(int)fmin(1000.0 * (double)ticks / (double)ticks_a_second, INT32_MAX), 1000};
+}
+
+void picture_fill(const picture *self, const srcnn_image *from, uint32_t white)
+{
+    const srcnn_image *to = &self->image;
+    if (from->channels == to->channels && white == white_level(to->sample)) {
+        image_copy(from, to);
+        return;
+    }
+    int colours = colour_channels(to);
+    for (int y = 0; y < to->height; y++) {
+        for (int x = 0; x < to->width; x++) {
+            for (int c = 0; c < to->channels; c++) {
+                int channel = c < colours ? c : from->channels - 1;
+                put_level(pixel_at(to, x, y), to->sample, c,
+                          level_at(pixel_at(from, x, y), to->sample, channel), white);
+            }
+        }
+    }
+}
 
 static void edit_row(const srcnn_image *from, const srcnn_image *to, int y, pixel_editor *edit,
                      const void *context)

@@ -20,6 +20,7 @@ typedef struct picture {
     rational delay; /* the seconds for which an animation shows it */
     const codec *format;
     metadata meta;
+    bool is_upright; /* already: its orientation tells what the codec did */
     bool lossy;
     int jpeg_quality; /* as its quantisation suggests, for lossy WebP too; 0 if not known */
 
@@ -30,17 +31,35 @@ typedef struct picture {
     void (*free_native)(void *native);
 } picture;
 
+/* Seconds, from a count of ticks of any size. */
+rational delay_of(uint64_t ticks, uint64_t ticks_a_second);
+
+static inline uint32_t white_level(srcnn_sample sample)
+{
+    return sample == SRCNN_U8 ? UINT8_MAX : UINT16_MAX;
+}
+
+static inline uint32_t level_at(const void *pixels, srcnn_sample sample, size_t index)
+{
+    return sample == SRCNN_U8 ? ((const uint8_t *)pixels)[index]
+                              : ((const uint16_t *)pixels)[index];
+}
+
 /* Sets sample `index` of some pixels to the nearest level to `value` out of `white`. */
 static inline void put_level(void *pixels, srcnn_sample sample, size_t index, uint32_t value,
                              uint32_t white)
 {
-    uint64_t most = sample == SRCNN_U8 ? UINT8_MAX : UINT16_MAX;
+    uint64_t most = white_level(sample);
     uint64_t level = white == most ? value : (value * most + white / 2) / white;
     if (sample == SRCNN_U8)
         ((uint8_t *)pixels)[index] = (uint8_t)level;
     else
         ((uint16_t *)pixels)[index] = (uint16_t)level;
 }
+
+/* Copies pixels of the picture's size and sample type, whose levels run up to `white`. They may
+ * have colour or alpha that the picture does without. */
+void picture_fill(const picture *self, const srcnn_image *from, uint32_t white);
 
 /* Changes a pixel of MAX_PICTURE_CHANNELS floats. */
 typedef void pixel_editor(float *pixel, const void *context);

@@ -12,7 +12,7 @@ typedef enum sequence_kind {
 
 /* The limits on an animation or on pages: their number, and their pixels together as a multiple of
  * the limit for one picture. A few bytes can claim a whole frame. */
-enum { MAX_FRAMES = 50000, MAX_PIXELS_MULTIPLE = 16 };
+enum { MAX_FRAMES = 10000, MAX_PIXELS_MULTIPLE = 4 };
 
 /* Of the source. */
 typedef struct video_format {

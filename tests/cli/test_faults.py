@@ -42,6 +42,8 @@ RUNS = {
     "png to jpeg": f"in/b.png -o new.jpg -s 2.5 --wrap -q 100 {UPSCALE}",
     "webp": f"c.webp -o new.webp {UPSCALE}",
     "tiff": f"d.tif -o new.tif {UPSCALE}",
+    "gif to png": "e.gif -o new.png -m bicubic --cpu -j 1",
+    "png to gif": "f.png -o new.gif -m nearest --cpu -j 1",
     "to sRGB": "in/a.jpg -o new.tga -m bicubic --cpu -j 1 --strip",
     "folder": "in -o out/deep -f png -m bicubic --cpu -j 2",
     "video": f"v.y4m -o new.y4m --verify {UPSCALE}",
@@ -60,6 +62,9 @@ def inputs(in_empty_folder):
     save("in/b.png", disc(side=24) // 2 + photo(24, 24, "RGBA") // 2)
     save("c.webp", photo(24, 24), lossless=True, **described)
     save("d.tif", photo(40, 30), **described)
+    frames = [Image.fromarray(photo(6, 4).astype("u1") // n) for n in (1, 2)]
+    for name in ("e.gif", "f.png"):
+        frames[0].save(name, save_all=True, append_images=frames[1:])
     Path("v.y4m").write_bytes(b"YUV4MPEG2 W4 H4 C420\n" + (b"FRAME\n" + bytes(range(99, 123))) * 2)
     Path("old.png").write_text("earlier")
     write_safetensors("m.safetensors", random_tensors((3, 3), (5, 1)), model_metadata())

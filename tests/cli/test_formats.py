@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from decoders import frames_of
 from PIL import Image, ImageOps
 from support import (
     ROOT,
@@ -125,11 +126,6 @@ def test_ycbcr_tiff(compression):
     assert psnr(upscale("a.tif", "-s", 1), colours) > 40
 
 
-def test_a_format_that_we_only_know_by_sight():
-    Path("a.jpg").write_bytes(b"\0\0\0\x18ftypheic" + bytes(40))
-    assert "does not read HEIF" in srcnn("a.jpg", "--cpu", status=1).stderr
-
-
 @pytest.mark.parametrize(
     ("name", "result"), [("A.JPG", "A_x2.JPG"), ("a", "a_x2.png"), ("a.2024", "a.2024_x2.png")]
 )
@@ -143,7 +139,6 @@ def test_content_decides_the_format_and_the_name_does_not(name, result):
 def test_a_gif_comes_out_as_png():
     srcnn(save("a.gif", photo()), "--cpu")
     assert pixels("a_x2.png").shape == (32, 48, 3)
-    assert "does not write GIF" in srcnn("a.gif", "-o", "b.gif", status=2).stderr
 
 
 def test_a_tga_from_right_to_left_with_unused_alpha():
@@ -247,13 +242,15 @@ def test_a_libjpeg_with_the_defaults_of_mozjpeg(tool):
     "name",
     ["a.gif", "a.png", *(pytest.param(n, marks=pytest.mark.full) for n in ("a.webp", "a.tif"))],
 )
-def test_only_the_first_frame_is_read_and_strict_objects(name):
+def test_a_format_of_one_frame_gets_the_first_and_strict_objects(name):
     frames = [Image.new("RGB", (6, 4), colour) for colour in ("red", "blue")]
     frames[0].save(name, save_all=True, append_images=frames[1:], lossless=True)
-    assert "only the first of" in srcnn(name, "-o", "b.png", "--cpu").stderr
-    assert (pixels("b.png")[..., :3] == (255, 0, 0)).all()
-    assert "--strict" in srcnn(name, "-o", "c.png", "--cpu", "--strict", status=1).stderr
-    assert not Path("c.png").exists()
+    assert "only the first of" in srcnn(name, "-o", "b.bmp", "--cpu").stderr
+    assert (pixels("b.bmp")[..., :3] == (255, 0, 0)).all()
+    assert "--strict" in srcnn(name, "-o", "c.bmp", "--cpu", "--strict", status=1).stderr
+    assert not Path("c.bmp").exists()
+    srcnn(name, "-o", "d.png", "--cpu", "--strict", "--first-frame")
+    assert len(frames_of("d.png").pictures) == 1
     frames[0].save(name)
     assert "warning" not in srcnn(name, "-o", "c.png", "--cpu", "--strict").stderr
 

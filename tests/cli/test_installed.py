@@ -79,7 +79,8 @@ def test_a_library_exports_the_header_alone(prefix, library, table):
 def test_the_packages(tool):
     output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", os.getcwd())
     [deb], [tarball] = Path().glob("srcnn_*.deb"), Path().glob("srcnn-*.tar.gz")
-    assert "libglfw3" in output_of(tool("dpkg-deb"), "--field", deb, "Depends", text=True)
+    depends = output_of(tool("dpkg-deb"), "--field", deb, "Depends", text=True)
+    assert all(name in depends for name in ("libglfw3", "libavformat", "libheif", "libexempi"))
     output_of("dpkg-deb", "--extract", deb, "deb")
     shutil.unpack_archive(tarball, "tar")
     assert Path("deb/usr/share/zsh/vendor-completions/_srcnn").exists()

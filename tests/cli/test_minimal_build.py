@@ -4,8 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from handmade import written
 from PIL import Image
-from support import photo, save, srcnn, swapped_profile
+from support import photo, pixels, save, srcnn, swapped_profile
 
 pytestmark = pytest.mark.minimal
 
@@ -16,6 +17,26 @@ pytestmark = pytest.mark.minimal
 def test_a_missing_format_names_its_package(extension, package):
     assert package in srcnn(save(f"a.{extension}", photo()), "--cpu", status=1).stderr
     assert package in srcnn(save("a.png", photo()), "-f", extension, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("start", "package"),
+    [
+        (b"\0\0\0\x18ftypheic", "libheif-dev"),
+        (b"\0\0\0\x18ftypavif", "libavif-dev"),
+        (b"\xff\x0a", "libjxl-dev"),
+    ],
+)
+def test_a_phones_format_names_its_package(start, package):
+    assert package in srcnn(written("a", start + bytes(40)), "--cpu", status=1).stderr
+
+
+def test_a_gif_gives_its_first_frame_and_names_the_packages():
+    frames = [Image.new("RGB", (6, 4), colour) for colour in ("red", "blue")]
+    frames[0].save("a.gif", save_all=True, append_images=frames[1:])
+    assert "frames was read; install libgif-dev" in srcnn("a.gif", "--cpu").stderr
+    assert (pixels("a_x2.png") == (255, 0, 0)).all()
+    assert "libimagequant-dev" in srcnn("a.gif", "-f", "gif", status=2).stderr
 
 
 @pytest.mark.parametrize("extension", ["jpg", "png"])

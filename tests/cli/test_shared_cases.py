@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from decoders import by_ffmpeg, frames_of, visible_difference
 from handmade import warnings_of
 from PIL import Image
 from support import difference, pixels, srcnn, upscale
@@ -115,3 +116,45 @@ def test_other_odd_files(odd):
     assert difference(upscale(old, "-s", 1), pixels("strip.jpg")) == 0
     said = srcnn(odd / "planar-yuv420-jpeg-lzw.tif", "-o", "b.png", "--cpu", status=1).stderr
     assert "subsampled YCbCr in separate planes" in said and "damaged" not in said
+
+
+FRAMES = """RGBA_10__29x100.heif RGB_12__128x128.heif abc_color_irot_alpha_irot.avif anim.webp
+    animated-loop-3.gif animated-webp-supported.webp ball.png blend_op_over_near_transparent.png
+    colors-animated-12bpc-keyframes-0-2-3.avif colors-animated-8bpc-alpha-exif-xmp.avif
+    cosmos1650_yuv444_10bpc_p3pq.avif cropped_traffic_light.jxl deferred_clear.gif
+    dispose_bgnd_transparency.gif dispose_op_background_region.png frame-past-screen.gif
+    mixed-disposal.gif mode_16bit.png multipage.tiff no_first_clear.gif orientation6.heic
+    orientation6.jxl paris_icc_exif_xmp.avif pq_gradient.jxl profile-and-xmp.gif stray-zero.gif
+    zPug_3.heic"""
+
+
+def unchanged(source):
+    result = "a.tif" if source.suffix in (".tiff", ".heic") else "a.png"
+    assert not warnings_of(source, result, "-s", 1)
+    return frames_of(result)
+
+
+@pytest.mark.parametrize("name", FRAMES.split())
+def test_frames(shared, name):
+    source = shared / "cases/frames" / name
+    found, expected = unchanged(source), frames_of(source)
+    if name.startswith("blend_op"):
+        expected.pictures = by_ffmpeg(source, found.pictures[0].shape)
+    elif name == "mode_16bit.png":  # which ffmpeg does not blend, and Pillow only in colour
+        expected.pictures[1][..., 3] = 255
+    elif name == "zPug_3.heic":
+        expected.pictures.insert(0, expected.pictures.pop(1))  # the primary one
+    for one, other in zip(found.pictures, expected.pictures, strict=True):
+        assert visible_difference(one, other) <= 1
+    assert found.delays == expected.delays
+    assert expected.plays in (found.plays, None)
+
+
+@pytest.mark.parametrize("name", ["alpha_premultiplied.jxl", "sunset_logo.jxl"])
+def test_deep_jpeg_xl(shared, name):
+    source = shared / "cases/frames" / name
+    (found,) = unchanged(source).pictures
+    (expected,) = by_ffmpeg(source, found.shape)
+    if "premultiplied" in name:  # as ffmpeg leaves it
+        found[..., :3] = np.round(found[..., :3] * found[..., 3:] / 255)
+    assert difference(found, expected) <= 2

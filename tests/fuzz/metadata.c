@@ -3,6 +3,7 @@
 
 #include "io/metadata/exif.h"
 #include "io/metadata/geotiff.h"
+#include "io/metadata/ifd.h"
 #include "io/metadata/photoshop.h"
 #include "io/metadata/xmp.h"
 
@@ -26,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     metadata_free(&meta);
 
     FILE *tiff = file_with(data, size);
-    if (exif_from_tiff(tiff, &meta, NULL)) {
+    if (exif_from_tiff(tiff, IFD_HEADER_SIZE, &meta, NULL)) {
         exif_reshape(&meta.exif, &how, &lost);
         geotiff_reshape(&meta.extras, &how);
     }

@@ -1,6 +1,7 @@
 """Writes small files of every kind for the fuzzers to start from: seeds.py FOLDER"""
 
 import io
+import subprocess
 import sys
 from pathlib import Path
 
@@ -87,6 +88,49 @@ def unusual_pictures():
     yield "pam", handmade.pam(np.dstack([dots, dots[..., :2]]), "CMYK_ALPHA", 999)
 
 
+def sequences():
+    """A tail of padding makes each go to every format in turn."""
+    dots = support.photo(6, 4, "RGBA").astype(np.uint8)
+    frames = [Image.fromarray(samples) for samples in (dots, dots // 2, dots[::-1] | 128)]
+    moving = {"save_all": True, "append_images": frames[1:], "duration": 40, "loop": 2}
+    variants = [("gif", {"disposal": [1, 2, 3]}), ("png", {"disposal": [0, 1, 2], "blend": 1})]
+    variants += [("png", {"default_image": True}), ("webp", {}), ("tiff", {})]
+    for kind, options in variants:
+        file = io.BytesIO()
+        frames[0].save(file, kind, **moving | options)
+        yield from ((kind, file.getvalue() + bytes(tail)) for tail in range(6))
+
+
+def box(name, *contents):
+    return (8 + sum(map(len, contents))).to_bytes(4, "big") + name.encode() + b"".join(contents)
+
+
+def boxes():
+    properties = box("ipco", box("ispe", bytes(4), b"\0\0\0\x09" * 2), box("clli", bytes(4)))
+    meta = box("meta", bytes(4), box("iinf", b"tmap"), box("iprp", properties))
+    for version in (b"\0", b"\1"):
+        edits = box("edts", box("elst", version, b"\0\0\1" + b"\0\0\0\1" * 5))
+        track = box("trak", box("tkhd", version, bytes(range(39))), edits)
+        yield (
+            box("ftyp", b"avis") + meta + box("moov", track) + b"\0\0\0\1mdat" + bytes(7) + b"\x10"
+        )
+
+
+def phone_pictures(scratch):
+    source = scratch.with_suffix(".png")
+    support.save(source, support.photo(16, 16, "RGBA"), exif=exif())
+    encoders = {
+        "avif": ["avifenc", source],
+        "heif": ["heif-enc", source, "-o"],
+        "jxl": ["cjxl", source],
+    }
+    for kind, encoder in encoders.items():
+        subprocess.run([*encoder, scratch], check=True, capture_output=True)
+        yield kind, scratch.read_bytes()
+    source.unlink()
+    scratch.unlink()
+
+
 def models(scratch):
     for kernels, channels, upsample in [
         ((3, 1, 3), (5, 5, 1), "bicubic"),
@@ -118,9 +162,9 @@ def main():
     root = Path(sys.argv[1])
     root.mkdir(parents=True, exist_ok=True)
     seeds = {kind: list(pictures(kind)) for kind in VARIANTS}
-    for kind, contents in unusual_pictures():
+    for kind, contents in [*unusual_pictures(), *sequences(), *phone_pictures(root / "scratch")]:
         seeds.setdefault(kind, []).append(contents)
-    seeds |= {"model": models(root / "scratch"), "y4m": videos()}
+    seeds |= {"model": models(root / "scratch"), "y4m": videos(), "boxes": boxes()}
     seeds["metadata"] = [exif(), exif()[6:], XMP, RESOURCES, handmade.tiff_block(TAGS)]
     for name, files in seeds.items():
         (root / name).mkdir(exist_ok=True)

@@ -48,7 +48,8 @@ void print_man_page(void)
     puts(".SH NAME\nsrcnn \\- enlarge pictures and video with a super-resolution network");
     print_commands();
     puts(".SH DESCRIPTION\n"
-         "Reads JPEG, PNG, WebP, TIFF, BMP, TGA, GIF, PNM and videos such as MP4 and MKV, and\n"
+         "Reads JPEG, PNG, WebP, HEIC, AVIF, JPEG XL, TIFF, BMP, TGA, GIF and PNM,\n"
+         "with their animations and pages, and videos such as MP4 and MKV, and\n"
          "runs on a GPU or the CPU.\n"
          "An output appears whole or not at all, and an input is never overwritten.\n"
          ".PP\n.EX");

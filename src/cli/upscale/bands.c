@@ -23,9 +23,12 @@ static bool find_shape(conversion *whole, const srcnn_image *source, srcnn_error
 static int quality_for(const conversion *whole, const picture *source)
 {
     bool stays_lossless = whole->format == source->format && !source->lossy;
-    return whole->given->quality ? whole->given->quality
-           : stays_lossless      ? LOSSLESS_QUALITY
-                                 : DEFAULT_QUALITY;
+    /* Lossy WebP cannot make a pixel more transparent without coding all around it afresh. */
+    bool would_flicker = whole->format == &webp_codec && whole->reading.frames.kind == ANIMATION &&
+                         has_alpha(&source->image);
+    return whole->given->quality             ? whole->given->quality
+           : stays_lossless || would_flicker ? LOSSLESS_QUALITY
+                                             : DEFAULT_QUALITY;
 }
 
 /* Refuses a result that could never be saved, before the source is even decoded. */
@@ -39,8 +42,9 @@ static bool admit(void *context, const srcnn_image *upright, size_t scratch_byte
         (whole->reading.frames_read == 0 && !task_check_remake(whole->owner, shape, error)))
         return false;
     size_t copies = source->meta.orientation > 1 ? 2 : 1; /* while it is turned upright */
+    size_t held = whole->reading.frames.kind == ANIMATION ? (size_t)whole->format->frames_held : 0;
     task_book(whole->owner,
-              copies * image_bytes(upright) + scratch_bytes +
+              copies * image_bytes(upright) + scratch_bytes + held * image_bytes(shape) +
                   codec_writing_bytes(whole->format, shape, quality_for(whole, source)));
     return true;
 }

@@ -170,6 +170,7 @@ bool convert_frames(task *owner, const input_file *from, const codec *format, FI
                                 .destination = format,
                                 .first_only = given->first_frame,
                                 .max_pixels = given->max_pixels,
+                                .threads = owner->run->threads_each,
                                 .alpha_is_data = given->alpha_is_data,
                                 .admit = self.way->admit,
                                 .context = whole};

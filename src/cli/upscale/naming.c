@@ -36,13 +36,16 @@ bool has_known_extension(const char *path)
     return codec_by_extension(extension) || is_among_words(extension, OTHER_TYPES);
 }
 
-static bool is_ever_written(const codec *format)
+/* Whether a source with this format's extension gives a result with another. */
+static bool is_renamed(const codec *format)
 {
-    return format->write || format->package;
+    return format->usual_result || (!format->write && !format->package);
 }
 
 static const codec *writable_like(const codec *source)
 {
+    if (source && source->usual_result)
+        return source->usual_result;
     if (container_of(source) && !source->write)
         return mkv_codec;
     return source && source->write ? source : &png_codec;
@@ -58,7 +61,7 @@ static void choose_extension(const settings *given, const char *input, char exte
 {
     const char *words = given->format ? given->format : path_extension(input);
     const codec *named = codec_by_extension(words);
-    if (!named || !is_ever_written(named))
+    if (!named || (is_renamed(named) && !given->format))
         words = writable_like(named ? named : input_peek_format(input))->extensions;
     snprintf(extension, WORD_SIZE, "%.*s", (int)strcspn(words, " "), words);
 }
@@ -101,7 +104,7 @@ char *name_inside(const settings *given, const char *folder, const char *input,
                   const char *relative, srcnn_error *error)
 {
     const codec *named = codec_by_extension(path_extension(input));
-    if (!given->format && (!named || is_ever_written(named)))
+    if (!given->format && (!named || !is_renamed(named)))
         return path_join(folder, relative, error);
     char extension[WORD_SIZE];
     choose_extension(given, input, extension);

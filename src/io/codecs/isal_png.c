@@ -3,7 +3,9 @@
 #include "base/bytes.h"
 #include "base/numbers.h"
 #include "base/pool.h"
+#include "io/changes.h"
 #include "io/codecs/png_file.h"
+#include "io/colour/space.h"
 
 #include <isa-l/igzip_lib.h>
 #include <stdlib.h>
@@ -33,6 +35,10 @@ typedef struct writer {
     uint8_t *row_above;
     uint32_t adler;
     run runs[RUNS_AT_ONCE];
+
+    changes frames;
+    uint32_t sequence; /* the number of an animation's next chunk */
+    double behind;
 } writer;
 
 static bool write_chunk(FILE *file, const char *type, const void *prefix, size_t prefix_size,
@@ -46,6 +52,21 @@ static bool write_chunk(FILE *file, const char *type, const void *prefix, size_t
     return write_exactly(file, length, 4, error) && write_exactly(file, type, 4, error) &&
            write_exactly(file, prefix, prefix_size, error) &&
            write_exactly(file, bytes, size, error) && write_exactly(file, checksum, 4, error);
+}
+
+static bool write_numbered(writer *self, const char *type, const void *bytes, size_t size,
+                           srcnn_error *error)
+{
+    uint8_t number[PNG_SEQUENCE_SIZE];
+    store_uint(number, sizeof number, BIG_END, self->sequence++);
+    return write_chunk(self->job->file, type, number, sizeof number, bytes, size, error);
+}
+
+static bool write_packed(writer *self, const void *bytes, size_t size, srcnn_error *error)
+{
+    if (self->job->frames_written > 0)
+        return write_numbered(self, "fdAT", bytes, size, error);
+    return write_chunk(self->job->file, "IDAT", NULL, 0, bytes, size, error);
 }
 
 /* Makes raw deflate blocks that others may follow.
@@ -136,37 +157,97 @@ static uint32_t join_adler(uint32_t first, uint32_t second, uint64_t second_size
     return (uint32_t)(high % ADLER_MODULUS << 16 | low % ADLER_MODULUS);
 }
 
+static void swap_rows(const srcnn_image *rows)
+{
+    for (int y = 0; rows->sample == SRCNN_U16 && y < rows->height; y++)
+        swap_with_big_endian(pixel_at(rows, 0, y), row_bytes(rows) / 2);
+}
+
 static bool write_rows(writer *self, srcnn_error *error)
 {
     const srcnn_image *rows = &self->rows;
-    for (int y = 0; rows->sample == SRCNN_U16 && y < rows->height; y++)
-        swap_with_big_endian(pixel_at(rows, 0, y), row_bytes(rows) / 2);
+    swap_rows(rows);
     int count = divide_up(rows->height, self->run_height);
     if (!pool_run(self->threads, count, pack_run, self, error))
         return false;
     memcpy(self->row_above, pixel_at(rows, 0, rows->height - 1), row_bytes(rows));
     for (const run *part = self->runs; part < self->runs + count; part++) {
         self->adler = join_adler(self->adler, part->adler, part->filtered.size);
-        if (!write_chunk(self->job->file, "IDAT", NULL, 0, part->packed.data, part->packed.size,
-                         error))
+        if (!write_packed(self, part->packed.data, part->packed.size, error))
             return false;
     }
     return true;
 }
 
-static bool write_pixels(writer *self, srcnn_error *error)
+static bool write_pixels(writer *self, encoding *from, srcnn_error *error)
 {
-    FILE *file = self->job->file;
-    if (!write_chunk(file, "IDAT", ZLIB_HEADER, ZLIB_HEADER_SIZE, NULL, 0, error))
+    memset(self->row_above, 0, row_bytes(&from->shape));
+    self->adler = 1;
+    if (!write_packed(self, ZLIB_HEADER, ZLIB_HEADER_SIZE, error))
         return false;
     int runs = clamp_int(self->job->threads, FEWEST_RUNS_AT_ONCE, RUNS_AT_ONCE);
-    for (int y = 0; y < self->job->shape.height; y += self->rows.height)
-        if (!encoding_next_rows(self->job, runs * self->run_height, &self->rows, error) ||
+    for (int y = 0; y < from->shape.height; y += self->rows.height)
+        if (!encoding_next_rows(from, runs * self->run_height, &self->rows, error) ||
             !write_rows(self, error))
             return false;
     uint8_t ending[ZLIB_ENDING_SIZE];
     end_zlib(ending, self->adler);
-    return write_chunk(file, "IDAT", ending, sizeof ending, NULL, 0, error);
+    return write_packed(self, ending, sizeof ending, error);
+}
+
+/* Each of a delay's two numbers has 16 bits. */
+static rational short_delay(writer *self, rational delay)
+{
+    if (delay.numerator <= UINT16_MAX && delay.denominator <= UINT16_MAX)
+        return delay;
+    int ticks = (double)delay.numerator / delay.denominator < 65 ? 1000 : 1;
+    return (rational){(int)delay_in_ticks(delay, ticks, UINT16_MAX, &self->behind), ticks};
+}
+
+static bool write_frame_control(writer *self, rect area, srcnn_error *error)
+{
+    uint8_t data[PNG_CONTROL_SIZE] = {0};
+    rational delay = short_delay(self, self->job->delay);
+    store_uint(data + FCTL_WIDTH, 4, BIG_END, area.width);
+    store_uint(data + FCTL_HEIGHT, 4, BIG_END, area.height);
+    store_uint(data + FCTL_X, 4, BIG_END, area.x);
+    store_uint(data + FCTL_Y, 4, BIG_END, area.y);
+    store_uint(data + FCTL_DELAY, 2, BIG_END, delay.numerator);
+    store_uint(data + FCTL_DELAY + 2, 2, BIG_END, delay.denominator);
+    return write_numbered(self, "fcTL", data + PNG_SEQUENCE_SIZE, sizeof data - PNG_SEQUENCE_SIZE,
+                          error);
+}
+
+static bool write_changes(writer *self, srcnn_error *error)
+{
+    changes *frames = &self->frames;
+    if (!changes_gather(frames, self->job, error))
+        return false;
+    srcnn_image part = image_crop(&frames->now, frames->area);
+    if (!write_frame_control(self, frames->area, error) ||
+        !write_pixels(self, &(encoding){.shape = part, .unread = part}, error))
+        return false;
+    swap_rows(&part); /* back again, to be compared with the next frame */
+    return true;
+}
+
+static bool write_animation_control(const encoding *job, srcnn_error *error)
+{
+    uint8_t data[8];
+    store_uint(data, 4, BIG_END, job->frames->count);
+    store_uint(data + 4, 4, BIG_END, job->frames->plays);
+    return job->frames->kind != ANIMATION ||
+           write_chunk(job->file, "acTL", NULL, 0, data, sizeof data, error);
+}
+
+/* A PNG's own tags are among its extras. HDR from another format has none. */
+static bool write_codes(FILE *file, const metadata *meta, srcnn_error *error)
+{
+    cicp codes;
+    if (meta->extras.size > 0 || !codes_of_tags(meta, &codes))
+        return true;
+    uint8_t data[] = {codes.primaries, codes.transfer, 0, true};
+    return write_chunk(file, "cICP", NULL, 0, data, sizeof data, error);
 }
 
 static bool write_resolution(FILE *file, resolution dpi, srcnn_error *error)
@@ -211,6 +292,7 @@ static bool write_header(writer *self, srcnn_error *error)
     header[9] = (shape->channels >= 3 ? PNG_IS_COLOUR : 0) | (has_alpha(shape) ? PNG_IS_ALPHA : 0);
     return write_exactly(file, PNG_MAGIC, PNG_MAGIC_SIZE, error) &&
            write_chunk(file, "IHDR", NULL, 0, header, sizeof header, error) &&
+           write_animation_control(self->job, error) && write_codes(file, meta, error) &&
            write_profile(file, &meta->icc, self->runs, error) &&
            write_resolution(file, meta->dpi, error) &&
            write_block(file, "eXIf", NULL, 0, &meta->exif, error) &&
@@ -218,22 +300,47 @@ static bool write_header(writer *self, srcnn_error *error)
            write_exactly(file, meta->extras.data, meta->extras.size, error);
 }
 
-bool isal_write_png(encoding *job, srcnn_error *error)
+bool isal_open_png(encoding *job, srcnn_error *error)
 {
     size_t size = row_bytes(&job->shape);
-    writer self = {.job = job, .run_height = max_int(1, (int)(RUN_BYTES / size)), .adler = 1};
-    self.row_above = allocate(size, 1, error);
-    self.threads =
-        pool_create(min_int(job->threads, divide_up(job->shape.height, self.run_height)), error);
-    bool written = self.row_above && self.threads && write_header(&self, error) &&
-                   write_pixels(&self, error) &&
-                   write_chunk(job->file, "IEND", NULL, 0, NULL, 0, error);
-    for (run *part = self.runs; part < self.runs + RUNS_AT_ONCE; part++) {
+    writer *self = job->state = allocate(1, sizeof *self, error);
+    if (!self)
+        return false;
+    self->job = job;
+    self->run_height = max_int(1, (int)(RUN_BYTES / size));
+    self->row_above = allocate(size, 1, error);
+    self->threads =
+        pool_create(min_int(job->threads, divide_up(job->shape.height, self->run_height)), error);
+    return self->row_above && self->threads;
+}
+
+bool isal_write_png(encoding *job, srcnn_error *error)
+{
+    writer *self = job->state;
+    if (job->frames_written == 0 && !write_header(self, error))
+        return false;
+    if (job->frames->kind == ANIMATION)
+        return write_changes(self, error);
+    return write_pixels(self, job, error);
+}
+
+bool isal_finish_png(encoding *job, srcnn_error *error)
+{
+    return write_chunk(job->file, "IEND", NULL, 0, NULL, 0, error);
+}
+
+void isal_close_png(encoding *job)
+{
+    writer *self = job->state;
+    if (!self)
+        return;
+    for (run *part = self->runs; part < self->runs + RUNS_AT_ONCE; part++) {
         buffer_free(&part->filtered);
         buffer_free(&part->packed);
         buffer_free(&part->workspace);
     }
-    pool_destroy(self.threads);
-    free(self.row_above);
-    return written;
+    changes_free(&self->frames);
+    pool_destroy(self->threads);
+    free(self->row_above);
+    free(self);
 }

@@ -19,18 +19,19 @@ static void hear_warning(png_structp decoder, png_const_charp message)
 }
 
 typedef struct source {
-    const png_shape *shape;
-    size_t served; /* of the preamble */
-    FILE *file;
+    const uint8_t *bytes;
+    size_t size;
+    FILE *rest;
 } source;
 
 static void read_some(png_structp decoder, png_bytep bytes, size_t size)
 {
     source *from = png_get_io_ptr(decoder);
-    size_t left = from->shape->preamble_size - from->served, taken = size < left ? size : left;
-    memcpy(bytes, from->shape->preamble + from->served, taken);
-    from->served += taken;
-    if (!read_exactly(from->file, bytes + taken, size - taken, png_get_error_ptr(decoder)))
+    size_t taken = size < from->size ? size : from->size;
+    memcpy(bytes, from->bytes, taken);
+    from->bytes += taken;
+    from->size -= taken;
+    if (!read_exactly(from->rest, bytes + taken, size - taken, png_get_error_ptr(decoder)))
         png_longjmp(decoder, 1);
 }
 
@@ -45,6 +46,8 @@ static bool decompress(png_structp decoder, png_infop info, source *from, const 
     png_set_crc_action(decoder, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
     png_read_info(decoder, info);
     png_set_expand(decoder);
+    if (has_alpha(image))
+        png_set_add_alpha(decoder, UINT16_MAX, PNG_FILLER_AFTER);
     int passes = png_set_interlace_handling(decoder);
     png_read_update_info(decoder, info);
     if (png_get_rowbytes(decoder, info) != row_bytes(image))
@@ -56,15 +59,13 @@ static bool decompress(png_structp decoder, png_infop info, source *from, const 
     return true;
 }
 
-bool libpng_read(decoding *job, const png_shape *shape, srcnn_error *error)
+bool libpng_decode(const uint8_t *bytes, size_t size, FILE *rest, const srcnn_image *image,
+                   srcnn_error *error)
 {
-    const srcnn_image *image = &job->result->image;
-    if (fseeko(job->file, shape->pixels_at, SEEK_SET) != 0)
-        return fail_errno(error, "cannot read");
     png_structp decoder =
         png_create_read_struct(PNG_LIBPNG_VER_STRING, error, give_up, hear_warning);
     png_infop info = png_create_info_struct(decoder);
-    source from = {.shape = shape, .file = job->file};
+    source from = {bytes, size, rest};
     bool decoded = info ? decompress(decoder, info, &from, image) : FAIL_MEMORY(error);
     png_destroy_read_struct(&decoder, &info, NULL);
     if (decoded && image->sample == SRCNN_U16)

@@ -86,13 +86,18 @@ static int leave_open(thandle_t handle)
     return 0;
 }
 
+void tiff_resume(tiff_session *self)
+{
+    current = self;
+    errno = 0;
+}
+
 bool tiff_open(tiff_session *self, FILE *file, const char *mode, srcnn_error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, listen);
     *self = (tiff_session){.file = file};
-    current = self;
-    errno = 0;
+    tiff_resume(self);
     self->tiff = TIFFClientOpen("TIFF", mode, self, read_some, write_some, seek, leave_open,
                                 size_of, NULL, NULL);
     return self->tiff || tiff_fail(self, error);
@@ -100,8 +105,10 @@ bool tiff_open(tiff_session *self, FILE *file, const char *mode, srcnn_error *er
 
 void tiff_close(tiff_session *self)
 {
+    tiff_resume(self);
     if (self->tiff)
         TIFFClose(self->tiff);
+    self->tiff = NULL;
     current = NULL;
 }
 

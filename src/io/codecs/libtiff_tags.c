@@ -77,6 +77,10 @@ static bool lay_exif(encoding *job, const tiff_session *to, srcnn_error *error)
         gps = ifd_child(&first, EXIF_GPS);
     if (!details.at && !gps.at)
         return true;
+    if (job->frames_written > 0) {
+        note_loss(job->lost, "EXIF's details are lost on pages after the first");
+        return true;
+    }
     if (TIFFIsBigTIFF(to->tiff)) {
         note_loss(job->lost, "EXIF's details are lost in a TIFF of over 4 GB");
         return true;

@@ -4,7 +4,14 @@
 #include "io/levels.h"
 #include "io/metadata/ifd.h"
 
+#include <stdlib.h>
 #include <tiffio.h>
+
+typedef struct writer {
+    tiff_session session;
+    FILE *spool; /* unless the job's own file will do */
+    size_t longest_row;
+} writer;
 
 enum { STRIP_BYTES = 1 << 19 };
 
@@ -80,36 +87,61 @@ static bool pad_to(FILE *file, size_t size, srcnn_error *error)
     return sound || fail_errno(error, "cannot write");
 }
 
-static bool write_seeking(encoding *job, FILE *file, srcnn_error *error)
+/* The header points at what comes last, and libtiff reads each page back to chain the next to it.
+ * A file that may not allow that gets a copy of a finished one. */
+bool libtiff_open_writing(encoding *job, srcnn_error *error)
 {
-    buffer exif = job->meta->exif;
-    ifd first = ifd_first(&exif);
-    char mode[] = {'w', first.order == BIG_END ? 'b' : 'l',
-                   image_bytes(&job->shape) > MOST_CLASSIC_BYTES ? '8' : '\0', '\0'};
-    int strip_height = clamp_int((int)(STRIP_BYTES / row_bytes(&job->shape)), 1, job->shape.height);
-    tiff_session to;
-    bool written = tiff_open(&to, file, mode, error);
-    if (written) {
-        describe_pixels(to.tiff, &job->shape, strip_height);
-        describe_samples(to.tiff, job);
-        written =
-            libtiff_write_tags(job, &to, error) && write_strips(job, &to, strip_height, error) &&
-            ((TIFFFlush(to.tiff) && !ferror(file) && to.trouble.status != SRCNN_ERROR_MEMORY) ||
-             tiff_fail(&to, error));
+    writer *self = job->state = allocate(1, sizeof *self, error);
+    if (!self)
+        return false;
+    if (job->frames->count > 1 || !is_seekable(job->file) || os_appends(job->file)) {
+        self->spool = scratch_open(error);
+        if (!self->spool)
+            return false;
     }
-    tiff_close(&to);
-    return written && pad_to(file, row_bytes(&job->shape), error);
+    buffer exif = job->meta->exif;
+    size_t likely_bytes = size_product(image_bytes(&job->shape), (size_t)job->frames->count);
+    char mode[] = {'w', ifd_first(&exif).order == BIG_END ? 'b' : 'l',
+                   likely_bytes > MOST_CLASSIC_BYTES ? '8' : '\0', '\0'};
+    return tiff_open(&self->session, self->spool ? self->spool : job->file, mode, error);
 }
 
-/* The header points at what comes last, so a pipe gets a copy of a finished file. */
 bool libtiff_write(encoding *job, srcnn_error *error)
 {
-    if (is_seekable(job->file) && !os_appends(job->file))
-        return write_seeking(job, job->file, error);
-    FILE *spool = scratch_open(error);
-    if (!spool)
-        return false;
-    bool written = write_seeking(job, spool, error) && scratch_copy(spool, job->file, error);
-    fclose(spool);
-    return written;
+    writer *self = job->state;
+    tiff_session *to = &self->session;
+    size_t row_size = row_bytes(&job->shape);
+    int strip_height = clamp_int((int)(STRIP_BYTES / row_size), 1, job->shape.height);
+    self->longest_row = row_size > self->longest_row ? row_size : self->longest_row;
+    tiff_resume(to);
+    describe_pixels(to->tiff, &job->shape, strip_height);
+    describe_samples(to->tiff, job);
+    if (job->frames->kind == PAGES) {
+        TIFFSetField(to->tiff, TIFFTAG_SUBFILETYPE, FILETYPE_PAGE);
+        TIFFSetField(to->tiff, TIFFTAG_PAGENUMBER, (int)job->frames_written,
+                     (int)job->frames->count);
+    }
+    return libtiff_write_tags(job, to, error) && write_strips(job, to, strip_height, error) &&
+           ((TIFFWriteDirectory(to->tiff) && !ferror(to->file) &&
+             to->trouble.status != SRCNN_ERROR_MEMORY) ||
+            tiff_fail(to, error));
+}
+
+bool libtiff_finish_writing(encoding *job, srcnn_error *error)
+{
+    writer *self = job->state;
+    tiff_close(&self->session);
+    return pad_to(self->session.file, self->longest_row, error) &&
+           (!self->spool || scratch_copy(self->spool, job->file, error));
+}
+
+void libtiff_close_writing(encoding *job)
+{
+    writer *self = job->state;
+    if (!self)
+        return;
+    tiff_close(&self->session);
+    if (self->spool)
+        fclose(self->spool);
+    free(self);
 }

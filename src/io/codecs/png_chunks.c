@@ -30,7 +30,9 @@ typedef struct reader {
     decoding *job;
     metadata *meta;
     png_shape *shape;
-    uint8_t head[8], checksum[4]; /* of the chunk in hand */
+    animation *frames;
+    bool is_animated, shows_still; /* the latter if the still picture is the first frame */
+    uint8_t head[PNG_CHUNK_HEAD], checksum[4]; /* of the chunk in hand */
     buffer data;
     bool has_exif_chunk;
 
@@ -67,7 +69,7 @@ static bool read_chunk(reader *self, srcnn_error *error)
     if (is(self, "IDAT") && !self->shape->pixels_at)
         self->shape->pixels_at = ftello(file) - (off_t)sizeof self->head;
     size_t left = load_be(self->head, 4);
-    bool kept = !is(self, "IDAT") && left <= MAX_METADATA_BYTES;
+    bool is_pixels = is_one_of(self, "IDAT fdAT "), kept = !is_pixels && left <= MAX_METADATA_BYTES;
     uint32_t checksum = png_checksum(0, self->head + 4, 4);
     if (!buffer_scratch(&self->data, 0, error))
         return false;
@@ -79,7 +81,7 @@ static bool read_chunk(reader *self, srcnn_error *error)
         checksum = png_checksum(checksum, piece, size);
         self->data.size *= kept;
     }
-    if (!kept && !is(self, "IDAT"))
+    if (!kept && !is_pixels)
         note_loss(&self->meta->unread, "a chunk of over %d MB is lost",
                   MAX_METADATA_BYTES / 1000000);
     return read_exactly(file, self->checksum, sizeof self->checksum, error) &&
@@ -98,6 +100,10 @@ static bool read_header(reader *self, srcnn_error *error)
     memcpy(self->header, data, sizeof self->header);
     *self->shape = (png_shape){load_be(data, 4), load_be(data + 4, 4), data[8],
                                (data[9] & PNG_IS_COLOUR ? 3 : 1) + !!(data[9] & PNG_IS_ALPHA)};
+    self->frames->shape = (srcnn_image){.width = (int)self->shape->width,
+                                        .height = (int)self->shape->height,
+                                        .channels = data[9] & PNG_IS_COLOUR ? 3 : 1,
+                                        .sample = data[8] == 16 ? SRCNN_U16 : SRCNN_U8};
     return decoding_check_size(self->job, self->shape->width, self->shape->height, error);
 }
 
@@ -174,6 +180,32 @@ static bool read_colour_claim(reader *self)
     return true;
 }
 
+static void start_animation(reader *self)
+{
+    self->is_animated = true;
+    self->frames->found.plays = (int)(load_be(self->data.data + 4, 4) & INT32_MAX);
+}
+
+static bool read_frame_control(reader *self, srcnn_error *error)
+{
+    const uint8_t *data = self->data.data;
+    const png_shape *shape = self->shape;
+    int64_t x = load_be(data + FCTL_X, 4), width = load_be(data + FCTL_WIDTH, 4),
+            y = load_be(data + FCTL_Y, 4), height = load_be(data + FCTL_HEIGHT, 4);
+    if (width == 0 || height == 0 || x + width > shape->width || y + height > shape->height ||
+        data[FCTL_DISPOSAL] > RESTORE)
+        return FAIL_DATA(error, "the PNG is damaged: a frame does not fit the animation");
+    int denominator = (int)load_be(data + FCTL_DELAY + 2, 2);
+    patch frame = {.area = {(int)x, (int)y, (int)width, (int)height},
+                   .delay = {(int)load_be(data + FCTL_DELAY, 2), denominator ? denominator : 100},
+                   .has_alpha = shape->channels % 2 == 0 || self->alphas_size > 0,
+                   .blends = data[FCTL_BLEND],
+                   .disposal = (disposal)data[FCTL_DISPOSAL],
+                   .at = ftello(self->job->file)};
+    self->shows_still |= !shape->pixels_at;
+    return animation_add(self->frames, self->job, &frame, error);
+}
+
 static size_t copy_first(const reader *self, uint8_t *to, size_t room)
 {
     size_t size = self->data.size < room ? self->data.size : room;
@@ -183,7 +215,7 @@ static size_t copy_first(const reader *self, uint8_t *to, size_t room)
 
 static bool is_harmless(const reader *self)
 {
-    static const char structure[] = "IDAT IEND acTL fcTL ",
+    static const char structure[] = "IDAT IEND acTL fcTL fdAT ",
                       hints[] = "bKGD hIST sBIT sPLT tIME iDOT ", /* about the old pixels or file */
         imagemagick[] = "caNv orNT vpAg ";
     return is_one_of(self, structure) || is_one_of(self, hints) || is_one_of(self, imagemagick);
@@ -214,8 +246,12 @@ static bool interpret(reader *self, srcnn_error *error)
     else if (is_sized(self, "pHYs", 9))
         meta->dpi = data[8] ? resolution_per_metre(load_be(data, 4), load_be(data + 4, 4))
                             : resolution_make(load_be(data, 4), load_be(data + 4, 4), false);
-    else if (is(self, "fdAT"))
-        note_first_only(self->job, "frames");
+    else if (is_sized(self, "acTL", 8))
+        start_animation(self);
+    else if (is_sized(self, "fcTL", PNG_CONTROL_SIZE) && self->is_animated)
+        return read_frame_control(self, error);
+    else if (is(self, "fdAT") && !self->is_animated)
+        note_first_only(self->job, "frames", NULL);
     else if (is(self, "eXIf"))
         return read_exif(self, error);
     else if (is(self, "iCCP"))
@@ -264,6 +300,9 @@ static bool finish_shape(reader *self, srcnn_error *error)
         self->palette_size = (size_t)3 << shape->depth;
     size_t alphas_size = usable_alphas(self, is_indexed);
     shape->channels += alphas_size > 0;
+    self->frames->any_has_alpha |= alphas_size > 0; /* that chunk may follow the first `fcTL` */
+    if (self->frames->found.count == 1 && !self->shows_still)
+        note_first_only(self->job, "frames", NULL);
     memcpy(shape->preamble, PNG_MAGIC, PNG_MAGIC_SIZE);
     shape->preamble_size = PNG_MAGIC_SIZE;
     add_to_preamble(shape, "IHDR", self->header, sizeof self->header);
@@ -272,9 +311,9 @@ static bool finish_shape(reader *self, srcnn_error *error)
     return shape->pixels_at || FAIL_DATA(error, "the PNG is damaged: it has no pixels");
 }
 
-bool png_read_chunks(decoding *job, png_shape *shape, srcnn_error *error)
+bool png_read_chunks(decoding *job, png_shape *shape, animation *frames, srcnn_error *error)
 {
-    reader self = {.job = job, .meta = &job->result->meta, .shape = shape};
+    reader self = {.job = job, .meta = &job->result->meta, .shape = shape, .frames = frames};
     bool sound =
         read_exactly(job->file, self.head, PNG_MAGIC_SIZE, error) && read_header(&self, error);
     while (sound && !is(&self, "IEND"))

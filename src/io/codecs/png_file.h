@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/animation.h"
 #include "io/codec.h"
 
 #define PNG_MAGIC "\x89PNG\r\n\x1A\n"
@@ -13,7 +14,19 @@ enum {
     PNG_IS_ALPHA = 4
 };
 
-enum { PNG_CHUNK_FRAME = 12, PNG_MAX_COLOURS = 256 };
+/* An animation's chunks start with their number. Then its `fcTL` has these, at these places. */
+enum { PNG_SEQUENCE_SIZE = 4, PNG_CONTROL_SIZE = 26 };
+enum {
+    FCTL_WIDTH = 4,
+    FCTL_HEIGHT = 8,
+    FCTL_X = 12,
+    FCTL_Y = 16,
+    FCTL_DELAY = 20,
+    FCTL_DISPOSAL = 24,
+    FCTL_BLEND = 25
+};
+
+enum { PNG_CHUNK_HEAD = 8, PNG_CHUNK_FRAME = 12, PNG_MAX_COLOURS = 256 };
 enum {
     PNG_PREAMBLE_ROOM = PNG_MAGIC_SIZE + 3 * PNG_CHUNK_FRAME + PNG_HEADER_SIZE + 4 * PNG_MAX_COLOURS
 };
@@ -29,8 +42,9 @@ typedef struct png_shape {
     int64_t pixels_at;
 } png_shape;
 
-/* Walks the whole file, with or without libpng: checks its chunks, and keeps their metadata. */
-bool png_read_chunks(decoding *job, png_shape *shape, srcnn_error *error);
+/* Walks the whole file, with or without libpng: checks its chunks, keeps their metadata, and lists
+ * any frames, each `at` the chunk after its `fcTL`. */
+bool png_read_chunks(decoding *job, png_shape *shape, animation *frames, srcnn_error *error);
 
 /* Takes the metadata out of a tEXt, zTXt or iTXt chunk. Sets `taken` unless it is only text. */
 bool png_read_text(const char *type, const buffer *chunk, metadata *meta, bool *taken,
@@ -42,5 +56,15 @@ bool png_inflate(const uint8_t *bytes, size_t size, buffer *contents, bool *soun
 
 uint32_t png_checksum(uint32_t so_far, const void *bytes, size_t size);
 
-bool libpng_read(decoding *job, const png_shape *shape, srcnn_error *error);
+/* Decodes the PNG that starts with `bytes` and goes on in `rest`. */
+bool libpng_decode(const uint8_t *bytes, size_t size, FILE *rest, const srcnn_image *image,
+                   srcnn_error *error);
+
+bool libpng_open_reading(decoding *job, srcnn_error *error);
+bool libpng_read(decoding *job, srcnn_error *error);
+void libpng_close_reading(decoding *job);
+
+bool isal_open_png(encoding *job, srcnn_error *error);
 bool isal_write_png(encoding *job, srcnn_error *error);
+bool isal_finish_png(encoding *job, srcnn_error *error);
+void isal_close_png(encoding *job);

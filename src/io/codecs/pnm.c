@@ -186,7 +186,7 @@ static bool read_pnm(decoding *job, srcnn_error *error)
     }
     off_t end = ftello(job->file);
     if (getc(job->file) == 'P')
-        note_first_only(job, "pictures");
+        note_first_only(job, "pictures", NULL);
     else if (!header.is_text) /* which may end with anything */
         note_trailer(job, end);
     return !has_inks(&header) || convert_inks(job->result, job->lost, error);

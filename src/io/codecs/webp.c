@@ -23,10 +23,16 @@ const codec webp_codec = {
     .recognise = recognise,
     .max_side = 16383,
     .writing_bytes = writing_bytes,
-    .carries = CARRIES_ALPHA | CARRIES_METADATA,
+    .frames_held = 2,
+    .carries = CARRIES_ALPHA | CARRIES_METADATA | CARRIES_ANIMATION,
 #ifdef HAVE_LIBWEBP
+    .open_reading = libwebp_open_reading,
     .read = libwebp_read,
+    .close_reading = libwebp_close_reading,
+    .open_writing = libwebp_open_writing,
     .write = libwebp_write,
+    .finish_writing = libwebp_finish_writing,
+    .close_writing = libwebp_close_writing,
 #else
     .package = "libwebp-dev",
 #endif

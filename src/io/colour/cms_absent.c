@@ -1,10 +1,10 @@
 /* For a build without lcms2. */
 #include "io/colour/cms.h"
 
-bool cms_convert(const srcnn_image *image, int colours, cms_colours from, cms_result *result,
-                 srcnn_error *error)
+bool cms_convert(const srcnn_image *image, int colours, cms_colours from, cms_colours to,
+                 cms_result *result, srcnn_error *error)
 {
-    (void)image, (void)colours, (void)from, (void)error;
+    (void)image, (void)colours, (void)from, (void)to, (void)error;
     *result = CMS_ABSENT;
     return true;
 }

@@ -35,8 +35,9 @@ static bool convert(picture *self, int colours, bool *changed, losses *lost, src
     metadata *meta = &self->meta;
     cms_colours from = {.icc = meta->colours_from == COLOURS_BY_PROFILE ? &meta->icc : NULL,
                         .space = &meta->space};
+    cms_colours srgb = {.space = &(colour_space){0}};
     cms_result result;
-    if (!cms_convert(&self->image, colours, from, &result, error))
+    if (!cms_convert(&self->image, colours, from, srgb, &result, error))
         return false;
     if (result == CMS_ABSENT)
         note_loss(lost, "the colour profile is lost, and colours may shift; "

@@ -7,9 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const colour_space SRGB_SPACE = {.curve = CURVE_SRGB};
-static const cms_colours SRGB = {.space = &SRGB_SPACE};
-
 static cmsToneCurve *curve_for(const colour_space *space)
 {
     enum { PARAMETRIC = 4, STEPS = 4096 };
@@ -98,7 +95,7 @@ static bool are_alike(int colours, cms_colours one, cms_colours other)
 typedef struct conversion {
     const srcnn_image *image;
     int colours;
-    cms_colours from;
+    cms_colours from, to;
     cms_result result;
 } conversion;
 
@@ -106,10 +103,10 @@ static void convert(void *context)
 {
     conversion *job = context;
     const srcnn_image *image = job->image;
-    job->result = CMS_ALREADY_SRGB;
-    if (job->colours != 4 && are_alike(job->colours, job->from, SRGB))
+    job->result = CMS_ALIKE;
+    if (job->colours != 4 && are_alike(job->colours, job->from, job->to))
         return;
-    cmsHTRANSFORM transform = transform_for(image, job->colours, job->from, SRGB);
+    cmsHTRANSFORM transform = transform_for(image, job->colours, job->from, job->to);
     job->result = transform ? CMS_CONVERTED : CMS_BAD_PROFILE;
     if (!transform)
         return;
@@ -120,10 +117,10 @@ static void convert(void *context)
     cmsDeleteTransform(transform);
 }
 
-bool cms_convert(const srcnn_image *image, int colours, cms_colours from, cms_result *result,
-                 srcnn_error *error)
+bool cms_convert(const srcnn_image *image, int colours, cms_colours from, cms_colours to,
+                 cms_result *result, srcnn_error *error)
 {
-    conversion job = {image, colours, from};
+    conversion job = {image, colours, from, to};
     bool done = lcms_guarded(convert, &job, error);
     *result = job.result;
     return done;

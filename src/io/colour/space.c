@@ -66,14 +66,64 @@ static bool space_from_cicp(const cicp *codes, colour_space *space)
            find_curve(codes->transfer, space);
 }
 
+void claim_codes(metadata *meta, int primaries, int transfer)
+{
+    enum { RESERVED = 0, BT709 = 1, SRGB = 13 };
+    bool has_primaries = primaries != CICP_UNSPECIFIED && primaries != RESERVED,
+         has_transfer = transfer != CICP_UNSPECIFIED && transfer != RESERVED;
+    meta->claims.has_cicp = meta->icc.size == 0 && (has_primaries || has_transfer);
+    meta->claims.codes = (cicp){.primaries = (uint8_t)(has_primaries ? primaries : BT709),
+                                .transfer = (uint8_t)(has_transfer ? transfer : SRGB),
+                                .full_range = true};
+}
+
+int primaries_code(const colour_space *space)
+{
+    const double *xy = space->chromaticities[0] > 0 ? space->chromaticities : srgb_chromaticities;
+    for (int code = 0; code <= UINT8_MAX; code++) {
+        colour_space known;
+        bool alike = find_primaries(code, &known);
+        for (int i = 0; alike && i < COUNT_OF(known.chromaticities); i++)
+            alike = fabs(known.chromaticities[i] - xy[i]) < 0.001;
+        if (alike)
+            return code;
+    }
+    return CICP_UNSPECIFIED;
+}
+
+bool codes_of_tags(const metadata *meta, cicp *codes)
+{
+    enum { PQ = 16, HLG = 18 };
+    if (meta->colours_from != COLOURS_BY_TAGS && meta->colours_from != COLOURS_BY_UNKNOWN_TAGS)
+        return false;
+    if (meta->claims.has_cicp) {
+        *codes = meta->claims.codes;
+        return true;
+    }
+    int primaries = primaries_code(&meta->space);
+    if (primaries == CICP_UNSPECIFIED || !is_hdr(&meta->space))
+        return false;
+    *codes = (cicp){.primaries = (uint8_t)primaries,
+                    .transfer = meta->space.curve == CURVE_PQ ? PQ : HLG,
+                    .full_range = true};
+    return true;
+}
+
+bool is_profile_for(const buffer *icc, int colours)
+{
+    enum { KIND = 16 };
+    return icc->size >= KIND + 4 &&
+           memcmp(icc->data + KIND, colours == 1 ? "GRAY" : "RGB ", 4) == 0;
+}
+
 static void check_profile(buffer *icc, int colours, losses *lost)
 {
-    enum { KIND = 16, HEADER_SIZE = 128 };
+    enum { HEADER_SIZE = 128 };
     if (icc->size == 0)
         return;
     if (icc->size <= HEADER_SIZE || load_be(icc->data, 4) > icc->size)
         note_loss(lost, "the colour profile is incomplete, and was ignored");
-    else if (memcmp(icc->data + KIND, colours == 1 ? "GRAY" : "RGB ", 4) != 0)
+    else if (!is_profile_for(icc, colours))
         note_loss(lost, "the colour profile is for another kind of picture, and was ignored");
     else
         return;
@@ -110,7 +160,6 @@ static bool settle_by_cicp(metadata *meta, int colours, srcnn_error *error)
 
 bool settle_colour_space(picture *self, losses *lost, srcnn_error *error)
 {
-    enum { UNSPECIFIED = 2 };
     metadata *meta = &self->meta;
     const cicp *codes = &meta->claims.codes;
     int colours = colour_channels(&self->image);
@@ -121,7 +170,7 @@ bool settle_colour_space(picture *self, losses *lost, srcnn_error *error)
         return settle_by_cicp(meta, colours, error);
     meta->colours_from = first_claim(meta);
     if (meta->claims.has_cicp && meta->colours_from != COLOURS_BY_PROFILE &&
-        (codes->primaries != UNSPECIFIED || codes->transfer != UNSPECIFIED))
+        (codes->primaries != CICP_UNSPECIFIED || codes->transfer != CICP_UNSPECIFIED))
         meta->colours_from = COLOURS_BY_UNKNOWN_TAGS;
     return true;
 }

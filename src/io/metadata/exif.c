@@ -42,6 +42,16 @@ bool exif_adopt(metadata *meta, const uint8_t *bytes, size_t size, srcnn_error *
     return metadata_adopt(meta, &meta->exif, "EXIF", bytes, size, error);
 }
 
+bool exif_adopt_boxed(metadata *meta, const uint8_t *bytes, size_t size, srcnn_error *error)
+{
+    if (size >= EXIF_BOX_PREFIX && load_be(bytes, EXIF_BOX_PREFIX) <= size - EXIF_BOX_PREFIX) {
+        size_t skipped = EXIF_BOX_PREFIX + load_be(bytes, EXIF_BOX_PREFIX);
+        bytes += skipped;
+        size -= skipped;
+    }
+    return exif_adopt(meta, bytes, size, error);
+}
+
 static resolution resolution_of(buffer *exif)
 {
     ifd first = ifd_first(exif);
@@ -181,4 +191,10 @@ bool exif_set_resolution(buffer *exif, resolution dpi, srcnn_error *error)
            ifd_put(exif, Y_RESOLUTION, IFD_RATIONAL, dpi.y, error) &&
            ifd_put(exif, RESOLUTION_UNIT, IFD_SHORT, dpi.per_inch ? TIFF_INCH : TIFF_NO_UNIT,
                    error);
+}
+
+bool exif_with_resolution(const metadata *meta, buffer *copy, srcnn_error *error)
+{
+    return buffer_append(copy, meta->exif.data, meta->exif.size, error) &&
+           (meta->dpi.x == 0 || exif_set_resolution(copy, meta->dpi, error));
 }

@@ -14,6 +14,10 @@ enum { EXIF_DETAILS = 0x8769, EXIF_GPS = 0x8825, EXIF_INTEROPERABILITY = 0xA005 
 /* Takes a file's EXIF, with or without the prefix, unless it has already had one. */
 bool exif_adopt(metadata *meta, const uint8_t *bytes, size_t size, srcnn_error *error);
 
+/* The same from HEIF or JPEG XL, where it starts with a count of the bytes to skip. */
+enum { EXIF_BOX_PREFIX = 4 };
+bool exif_adopt_boxed(metadata *meta, const uint8_t *bytes, size_t size, srcnn_error *error);
+
 /* Fills in the orientation and resolution where the file itself gave none. Drops a block that has
  * no directory. */
 void exif_complete(metadata *meta);
@@ -28,6 +32,10 @@ void exif_reshape(buffer *exif, const reshaping *how, losses *lost);
 /* Makes a block if there is none. */
 bool exif_set_resolution(buffer *exif, resolution dpi, srcnn_error *error);
 
-/* Gathers the fields that are scattered over a TIFF file: the descriptive ones as EXIF, and the
- * geographic ones as extras of the same form. Notes the others as unread. */
-bool exif_from_tiff(FILE *file, metadata *meta, srcnn_error *error);
+/* A copy that states the resolution, for a format that has no other place for that. */
+bool exif_with_resolution(const metadata *meta, buffer *copy, srcnn_error *error);
+
+/* Gathers the fields that are scattered over a TIFF file, from the directory at `page`: the
+ * descriptive ones as EXIF, and the geographic ones as extras of the same form. Notes the others as
+ * unread. */
+bool exif_from_tiff(FILE *file, uint64_t page, metadata *meta, srcnn_error *error);

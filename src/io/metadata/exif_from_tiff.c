@@ -144,24 +144,24 @@ static bool copy_directory(const copier *self, uint64_t at, int depth)
     return true;
 }
 
-static bool gather(FILE *file, tag_kind wanted, buffer *exif, losses *lost, srcnn_error *error)
+static bool gather(FILE *file, uint64_t page, tag_kind wanted, buffer *exif, losses *lost,
+                   srcnn_error *error)
 {
     copier self = {.file = file, .wanted = wanted, .exif = exif, .lost = lost, .error = error};
     self.order = number_at(&self, 0, 1) == 'M' ? BIG_END : LITTLE_END;
     self.word = number_at(&self, 2, 2) == BIG_TIFF ? 8 : 4;
     const char *header = self.order == BIG_END ? "MM\0*\0\0\0\10" : "II*\0\10\0\0\0";
-    if (!buffer_append(exif, header, IFD_HEADER_SIZE, error) ||
-        !copy_directory(&self, number_at(&self, (uint64_t)self.word, self.word), 0))
+    if (!buffer_append(exif, header, IFD_HEADER_SIZE, error) || !copy_directory(&self, page, 0))
         return false;
     if (ifd_first(exif).count == 0)
         buffer_free(exif);
     return true;
 }
 
-bool exif_from_tiff(FILE *file, metadata *meta, srcnn_error *error)
+bool exif_from_tiff(FILE *file, uint64_t page, metadata *meta, srcnn_error *error)
 {
-    if (!gather(file, TAG_DESCRIPTIVE, &meta->exif, &meta->unread, error) ||
-        !gather(file, TAG_GEOGRAPHIC, &meta->extras, &meta->unread, error))
+    if (!gather(file, page, TAG_DESCRIPTIVE, &meta->exif, &meta->unread, error) ||
+        !gather(file, page, TAG_GEOGRAPHIC, &meta->extras, &meta->unread, error))
         return false;
     if (meta->extras.size > 0)
         meta->extra_kinds |= EXTRA_GEOGRAPHY;

@@ -32,7 +32,8 @@ void metadata_drop_extras(metadata *self, const char *format, losses *lost)
 
 void metadata_strip(metadata *self)
 {
-    metadata bare = {.levels = self->levels, .alpha_is_data = self->alpha_is_data};
+    metadata bare = {
+        .levels = self->levels, .depth = self->depth, .alpha_is_data = self->alpha_is_data};
     metadata_free(self);
     *self = bare;
 }

@@ -87,6 +87,7 @@ typedef struct metadata {
 
     /* These say what the samples are, so they outlast stripping. */
     level_coding levels;
+    int depth; /* the bits that were stored, where a file has fewer than its samples; or 0 */
     bool alpha_is_data; /* so the colour under clear pixels matters as much as any */
 } metadata;
 

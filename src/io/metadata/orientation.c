@@ -76,7 +76,7 @@ bool make_upright(picture *self, srcnn_error *error)
 {
     metadata *meta = &self->meta;
     int code = meta->orientation;
-    if (code < 2)
+    if (code < 2 || self->is_upright)
         return true;
     turn way = {.stored = self->image,
                 .upright = self->image,
