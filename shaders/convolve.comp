@@ -1,10 +1,9 @@
 // A convolution. Each channel is a plane, and a vec4 is four pixels of a row.
-// A thread works on four such lines, for four channels. Its lines are four rows, or in a
-// PAIRED step the four that make two rows: see winograd.h.
+// A thread works on a few such lines, for four channels. Its lines are its ROWS, or in a PAIRED step
+// the four that make two rows: see winograd.h.
 // Groups are numbered by block of channels first, so that those which share an input run together.
 
-const int LINES = 4, OUTPUTS = 4;
-const int ROWS = PAIRED == 1 ? 2 : LINES;
+const int LINES = PAIRED == 1 ? 4 : ROWS, OUTPUTS = 4;
 const int SPAN = (SHIFT + KERNEL + 6) / 4; // vec4s that a line reads; it skips SHIFT pixels
 // A turn of the main loop takes one row of one channel's kernel, or if PAIRED all of it.
 const int TURNS = PAIRED == 1 ? 1 : KERNEL;
@@ -96,10 +95,14 @@ void main()
     for (int i = 0; i < LINES * OUTPUTS; i++)
         sums[i] = vec4(0);
     ivec2 first_tap = corner + ivec2(offsets.x / 4, offsets.x);
-    fetch(first_tap, 0);
+    if (PREFETCHES == 1)
+        fetch(first_tap, 0);
     for (int turn = 0; turn < turn_count; turn++) {
+        if (PREFETCHES == 0)
+            fetch(first_tap, turn);
         make_lines();
-        fetch(first_tap, min(turn + 1, turn_count - 1)); // arrives while this turn computes
+        if (PREFETCHES == 1) // it arrives while this turn computes, but takes twice the registers
+            fetch(first_tap, min(turn + 1, turn_count - 1));
         add_products(2 + turn * TURN_SIZE);
     }
 

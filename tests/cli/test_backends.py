@@ -171,4 +171,5 @@ def test_fragment_shaders_keep_to_glsl_es_3(tool, name):
 def test_compute_shaders_keep_to_glsl_4_3(tool, name):
     constants = {"RUN": 256, "SOURCE_BITS": 8, "RESULT_BITS": 16, "GROUP": 16}
     constants |= {"KERNEL": 3, "INPUTS": 8, "PAIRED": 1, "STAGED": 1, "SHIFT": 1, "OPERANDS": 2}
+    constants |= {"ROWS": 2, "PREFETCHES": 1}
     validate_shader(tool("glslangValidator"), name, "430", constants)

@@ -68,6 +68,13 @@ def test_built_in_weights(backend, size, scale, mode):
     assert_matches_reference_engine(backend, save("a.png", photo(*size, mode)), "-s", scale)
 
 
+@pytest.mark.parametrize("name", ["srcnn", "7x7 kernels", "paired rows"])
+def test_the_kernels_for_a_gpu_with_few_registers(gl_backend, name):
+    options = ["-m", odd_model(name) if name in ODD_MODELS else name]
+    source = save("a.png", photo(41, 37))
+    assert_matches_reference_engine(gl_backend, source, *options, env=gl_faults("hardware"))
+
+
 @pytest.mark.parametrize("name", ODD_MODELS)
 def test_odd_models(backend, name):
     for size in SIZES:

@@ -20,7 +20,7 @@ static bool load(technique *self, const network *net, program **loaded, srcnn_er
     if (!made)
         return false;
     *loaded = &made->base;
-    made->runner = is_srcnn915(net) ? &fused_srcnn915 : &step_by_step;
+    made->runner = is_srcnn915(net) && self->context->many_registers ? &fused_srcnn915 : &step_by_step;
     if (!schedule_make(&made->order, net, (rewrites){.winograd = true}, error))
         return false;
     made->kernels = allocate((size_t)made->order.count, sizeof(compute_kernel), error);

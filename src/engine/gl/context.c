@@ -66,6 +66,7 @@ static bool describe(gl_context *self, srcnn_error *error)
     if (self->version < 33)
         return FAIL(error, SRCNN_ERROR_UNAVAILABLE, "%s is older than OpenGL 3.3", self->name);
     self->hardware = !is_software(text(GL_RENDERER));
+    self->many_registers = !self->hardware || strstr(text(GL_VENDOR), "NVIDIA");
     self->reports_resets = has_extension("GL_ARB_robustness");
     self->maps_persistently = has_extension("GL_ARB_buffer_storage");
     self->saves_binaries =

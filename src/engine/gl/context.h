@@ -13,6 +13,7 @@ typedef struct gl_context {
     char name[256];
     int version; /* 43 for 4.3 */
     bool hardware;
+    bool many_registers; /* a thread can keep over 200 floats, where Intel's GPUs manage about 100 */
     bool reports_resets, maps_persistently, saves_binaries;
     GLint texture_size, texture_units, draw_buffers, uniform_block_size, uniform_alignment;
     GLint64 storage_block_size;

@@ -15,6 +15,7 @@ typedef struct storage {
 
 typedef struct compute_kernel {
     GLuint shader, weights;
+    int rows; /* that a thread of a convolution yields */
 } compute_kernel;
 
 typedef struct step_runner step_runner;

@@ -61,6 +61,9 @@ static weight_block largest_block(const step *work, const gl_context *context)
     if (!context->hardware) { /* llvmpipe takes many seconds to compile a large pass */
         block.inputs.count = min_int(block.inputs.count, work->node.kernel == 1 ? 4 : 2);
         block.targets.count = min_int(block.targets.count, 2);
+    } else if (!context->many_registers) { /* each texture takes some, for its address */
+        block.inputs.count = min_int(block.inputs.count, 4);
+        block.targets.count = min_int(block.targets.count, 4);
     }
     while (weight_block_bytes(&block) > room && block.inputs.count > 1)
         block.inputs.count--;

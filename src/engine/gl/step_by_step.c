@@ -4,10 +4,16 @@
 
 #include <math.h>
 
-enum { LINES = 4, GROUP = 16 }; /* a thread's, and the threads along a group's side */
+enum { MOST_LINES = 4, GROUP = 16 }; /* a thread's, and the threads along a group's side */
 enum { SHARED_BYTES = 32768 };  /* what OpenGL promises */
 
-static shader_recipe recipe_for(const schedule *order, const weight_block *block)
+static int rows_for(const step *work, const gl_context *context)
+{
+    return work->method == WINOGRAD || !context->many_registers ? 2 : MOST_LINES;
+}
+
+static shader_recipe recipe_for(const schedule *order, const weight_block *block,
+                                const gl_context *context)
 {
     const step *work = block->work;
     bool convolves = work->node.op == CONVOLVE;
@@ -17,6 +23,8 @@ static shader_recipe recipe_for(const schedule *order, const weight_block *block
     recipe_define(&recipe, "OPERANDS", work->node.operand_count);
     if (convolves) {
         recipe_define(&recipe, "PAIRED", work->method == WINOGRAD);
+        recipe_define(&recipe, "ROWS", rows_for(work, context));
+        recipe_define(&recipe, "PREFETCHES", context->many_registers);
         recipe_define(&recipe, "STAGED", weight_block_bytes(block) <= SHARED_BYTES);
         recipe_define(&recipe, "INPUTS", block->inputs.count);
         recipe_define(&recipe, "SHIFT", operand_offset(work, operand_of(order, work, 0)) % 4);
@@ -37,8 +45,9 @@ static bool load_step(compute_program *self, const technique *owner, int index, 
         done = weight_block_pack(&block, &packed, error);
     }
     self->kernels[index].weights = storage_with(packed.data, packed.size);
+    self->kernels[index].rows = rows_for(work, owner->context);
     buffer_free(&packed);
-    shader_recipe recipe = recipe_for(&self->order, &block);
+    shader_recipe recipe = recipe_for(&self->order, &block, owner->context);
     return done && shader_get(owner->shaders, &recipe, &self->kernels[index].shader, error);
 }
 
@@ -79,16 +88,17 @@ static plane_size plane_for(const tile *part)
 /* The last threads read on past their planes' end, for pixels that nobody uses. */
 static size_t buffer_bytes(const compute_program *self, plane_size plane, int index)
 {
-    size_t rows = (size_t)plane.height * self->order.buffer_channels[index] + LINES;
+    size_t rows = (size_t)plane.height * self->order.buffer_channels[index] + MOST_LINES;
     return sizeof(float) * (rows * plane.width + MAX_KERNEL + 4);
 }
 
-static void dispatch_convolution(GLuint shader, const step *work, plane_size plane, rect area)
+static void dispatch_convolution(const compute_kernel *kernel, const step *work, plane_size plane, rect area)
 {
+    GLuint shader = kernel->shader;
     set_pair(shader, "plane_size", plane.width / 4, plane.height);
     set_pair(shader, "output_size", divide_up(area.width, 4), area.height);
     dispatch(quartets_of(work->node.outputs), divide_up(area.width, 4 * GROUP),
-             divide_up(area.height, GROUP * (work->method == WINOGRAD ? 2 : LINES)));
+             divide_up(area.height, GROUP * kernel->rows));
 }
 
 static void dispatch_elementwise(GLuint shader, const step *work, plane_size plane, rect area)
@@ -113,7 +123,7 @@ static GLuint run(const compute_program *self, const tile *part, const storage *
         bind_storage(BIND_OUTPUT, working[work->buffer].name);
         bind_storage(BIND_WEIGHTS, self->kernels[i].weights);
         if (work->node.op == CONVOLVE)
-            dispatch_convolution(shader, work, plane_for(part), tile_area(part, work->margin));
+            dispatch_convolution(&self->kernels[i], work, plane_for(part), tile_area(part, work->margin));
         else
             dispatch_elementwise(shader, work, plane_for(part), tile_area(part, work->margin));
         glFlush(); /* a submission apiece, for the watchdog */
