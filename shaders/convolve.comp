@@ -18,6 +18,7 @@ layout(std430, binding = 3) readonly restrict buffer Weights { vec4 stored_weigh
 uniform ivec2 plane_size; // this and the next in vec4s across
 uniform ivec2 output_size;
 uniform int output_count;
+uniform int first_group_row;
 uniform ivec2 offsets; // the first is into the inputs, in pixels both right and down
 uniform int turn_count = INPUTS * TURNS; // a uniform, so that its loop stays a loop
 
@@ -88,7 +89,7 @@ void main()
     barrier();
 #endif
     ivec2 corner = ivec2(gl_WorkGroupID.yz * gl_WorkGroupSize.xy + gl_LocalInvocationID.xy);
-    corner.y *= ROWS;
+    corner.y = (first_group_row * GROUP + corner.y) * ROWS;
     if (any(greaterThanEqual(corner, output_size)))
         return;
 

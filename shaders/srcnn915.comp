@@ -27,6 +27,7 @@ layout(std430, binding = 3) readonly restrict buffer Weights {
 };
 
 uniform ivec2 plane_size;
+uniform int first_group_row;
 uniform int feature_count = FEATURES; // a uniform, so that its loop stays a loop
 
 shared vec4 vectors[VECTORS]; // the weights, and in the end the patch
@@ -50,7 +51,8 @@ void load_weights(int thread)
 void load_window()
 {
     int pitch = plane_size.x / 2;
-    int corner = 2 * int(gl_GlobalInvocationID.y) * pitch + int(gl_GlobalInvocationID.x);
+    int row = first_group_row * GROUP + int(gl_GlobalInvocationID.y);
+    int corner = 2 * row * pitch + int(gl_GlobalInvocationID.x);
     for (int y = 0; y < 10; y++) {
         for (int x = 0; x < 5; x++) {
             vec2 pair = luma_pairs[corner + y * pitch + x];
@@ -122,7 +124,8 @@ void write_patch(int thread)
         synchronise();
     }
 
-    int start = int(gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x) * PATCH * PATCH;
+    int row = first_group_row + int(gl_WorkGroupID.y);
+    int start = (row * int(gl_NumWorkGroups.x) + int(gl_WorkGroupID.x)) * PATCH * PATCH;
     for (int i = 0; i < PATCH * PATCH; i += GROUP * GROUP)
         if (i + thread < PATCH * PATCH)
             patches[start + i + thread] = vectors[i + thread];

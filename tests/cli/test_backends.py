@@ -18,6 +18,7 @@ from support import (
     json_lines,
     model_metadata,
     photo,
+    pixels,
     random_tensors,
     save,
     srcnn,
@@ -106,6 +107,19 @@ def test_a_failing_driver_writes_nothing(source, gl_backend, fault, cause):
         assert cause in done.stderr
     assert files_here() == ["a.png", "old.png"]
     assert Path("old.png").read_text() == "earlier"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("model", ["./large", "srcnn"])
+def test_a_slow_gpu_gets_smaller_submissions_and_the_same_bytes(gl_backend, model):
+    write_safetensors("large", random_tensors((15, 1), (8, 1)), model_metadata(4))
+    source = save("a.png", photo(100, 100) if model == "srcnn" else photo(128, 110))
+    options = [source, "-m", model, "--backend", gl_backend, "--verify"]
+    said = srcnn(*options, "-o", "slow.png", env=gl_faults("telling slow_start")).stderr
+    assert (upscale(*options) == pixels("slow.png")).all()
+    if (model, gl_backend) != ("srcnn", "fragment"):  # whose passes are too small to be cut
+        _, first, second, *_ = map(int, re.findall(r"\[work (\d+)\]", said))
+        assert second <= first / 3
 
 
 def test_the_shader_cache(source, gl_backend):

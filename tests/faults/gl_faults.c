@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef void (*function)(void);
 
@@ -116,8 +117,30 @@ void glDrawArrays(GLenum mode, GLint first, GLsizei count)
         REAL(glDrawArrays)(mode, first, count);
 }
 
+static void tell_work(long size)
+{
+    if (fault("telling"))
+        fprintf(stderr, "[work %ld]\n", size);
+}
+
+void glViewport(GLint x, GLint y, GLsizei width, GLsizei height)
+{
+    tell_work((long)width * height);
+    REAL(glViewport)(x, y, width, height);
+}
+
+/* The first work that is timed, which lies between two calls, takes at least 0.4 s. */
+void glFinish(void)
+{
+    static int calls;
+    if (fault("slow_start") && ++calls == 2)
+        usleep(400000);
+    REAL(glFinish)();
+}
+
 static void dispatch(GLuint x, GLuint y, GLuint z)
 {
+    tell_work((long)x * y * z);
     has_drawn = true;
     if (!fault("dropped_work"))
         REAL(glDispatchCompute)(x, y, z);

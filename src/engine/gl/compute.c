@@ -123,7 +123,7 @@ static void draw(technique *base, const program *loaded, const tile *part)
     bind_storage(BIND_OUTPUT, working[0].name);
     dispatch_pixels(plane.width, plane.height);
 
-    GLuint outputs = steps->runner->run(steps, part, working);
+    GLuint outputs = steps->runner->run(steps, part, working, &base->pace);
 
     use_shader(self->finish_shader, part);
     set_pair(self->finish_shader, "origin", part->output.x, part->output.y);

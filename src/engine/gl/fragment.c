@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { BICUBIC_WORK = 100 }; /* about, in multiply-adds a pixel */
+
 typedef struct fragment_program {
     program base;
     schedule order;
@@ -160,8 +162,8 @@ static void upload(technique *base, const tile *part, GLuint staged)
 }
 
 /* An incomplete framebuffer makes the draw an OpenGL error, which the engine checks for. */
-static void draw_into(const fragment *self, const map_texture *targets, int count, int width,
-                      int height)
+static void draw_into(fragment *self, const map_texture *targets, int count, rect area,
+                      size_t multiply_adds_a_pixel)
 {
     GLenum attachments[MAX_PASS_TARGETS];
     for (int i = 0; i < min_int(self->base.context->draw_buffers, MAX_PASS_TARGETS); i++) {
@@ -170,8 +172,11 @@ static void draw_into(const fragment *self, const map_texture *targets, int coun
                                i < count ? targets[i].name : 0, 0);
     }
     glDrawBuffers(count, attachments);
-    glViewport(0, 0, width, height);
-    glDrawArrays(GL_TRIANGLES, 0, 3);
+    double multiply_adds = (double)multiply_adds_a_pixel * area.width * area.height;
+    for (span slice = {0}; pacer_next(&self->base.pace, &slice, area.height, multiply_adds);) {
+        glViewport(0, slice.first, area.width, slice.count);
+        glDrawArrays(GL_TRIANGLES, 0, 3);
+    }
 }
 
 static void use_picture_shader(const fragment *self, GLuint shader, const tile *part, rect area)
@@ -182,7 +187,7 @@ static void use_picture_shader(const fragment *self, GLuint shader, const tile *
     set_pair(shader, "origin", area.x, area.y);
 }
 
-static void draw_pass(const fragment *self, const fragment_program *steps, const pass *next,
+static void draw_pass(fragment *self, const fragment_program *steps, const pass *next,
                       const tile *part)
 {
     use_step_shader(next->shader, &steps->order, next->work, &next->ending, part);
@@ -193,13 +198,11 @@ static void draw_pass(const fragment *self, const fragment_program *steps, const
     for (int i = 0; i < next->others.count; i++)
         bind_texture(next->inputs.count + i, map_at(self, next->others.first + i)->name);
     rect area = tile_area(part, next->work->margin);
-    draw_into(self, map_at(self, next->targets.first), next->targets.count, area.width,
-              area.height);
-    glFlush(); /* a submission apiece, for the watchdog */
+    draw_into(self, map_at(self, next->targets.first), next->targets.count, area, next->size / sizeof(float));
 }
 
 /* See shaders/finish.frag. */
-static void draw_result(const fragment *self, const map_texture *outputs, const tile *part)
+static void draw_result(fragment *self, const map_texture *outputs, const tile *part)
 {
     int cell = network_cell(part->network), colours = network_colours(part->network);
     use_picture_shader(self, self->finish_shader, part, part->output);
@@ -212,19 +215,18 @@ static void draw_result(const fragment *self, const map_texture *outputs, const 
             end = min_int(end, first + 4 - channel % 4);
         }
         set_pair(self->finish_shader, "run", first, end);
-        draw_into(self, &(map_texture){.name = self->result}, 1, part->output.width,
-                  part->output.height);
+        draw_into(self, &(map_texture){.name = self->result}, 1, part->output, BICUBIC_WORK);
     }
 }
 
 static void draw(technique *base, const program *loaded, const tile *part)
 {
-    const fragment *self = (const fragment *)base;
+    fragment *self = (fragment *)base;
     const fragment_program *steps = (const fragment_program *)loaded;
     const schedule *order = &steps->order;
     rect input = tile_area(part, part->network->reach);
     use_picture_shader(self, self->input_shader, part, input);
-    draw_into(self, map_at(self, first_map(order, order->steps)), 1, input.width, input.height);
+    draw_into(self, map_at(self, first_map(order, order->steps)), 1, input, BICUBIC_WORK);
     for (const pass *next = first_pass(steps); next < end_of_passes(steps); next++)
         draw_pass(self, steps, next, part);
     draw_result(self, map_at(self, first_map(order, schedule_output(order))), part);

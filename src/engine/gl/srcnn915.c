@@ -60,8 +60,7 @@ static bool load(compute_program *self, const technique *owner, const network *n
     pack(&packed, &net->nodes[1]);
     self->kernels[0].weights = storage_with(&packed, sizeof packed);
 
-    /* Whole groups. So few rows keep a laptop's GPU well inside its watchdog's time, and cut a band
-     * in at least two, so that transfers overlap kernels. */
+    /* Whole groups. So few rows cut a band in at least two, so that transfers overlap kernels. */
     int rows = owner->context->storage_block_size >= 1 << 27 ? 18 : 6;
     self->base.limits = (tile_limits){128 * SIDE - LAST_LOSS, rows * SIDE - LAST_LOSS, 1};
     self->finish_bias = network_output(net)->constants[0];
@@ -89,7 +88,7 @@ static size_t buffer_bytes(const compute_program *self, plane_size plane, int in
                                  : 0;
 }
 
-static GLuint run(const compute_program *self, const tile *part, const storage *working)
+static GLuint run(const compute_program *self, const tile *part, const storage *working, pacer *pace)
 {
     plane_size plane = plane_for(part);
     glUseProgram(self->kernels[0].shader);
@@ -97,7 +96,11 @@ static GLuint run(const compute_program *self, const tile *part, const storage *
     bind_storage(BIND_INPUT, working[LUMA_BUFFER].name);
     bind_storage(BIND_OUTPUT, working[PATCH_BUFFER].name);
     bind_storage(BIND_WEIGHTS, self->kernels[0].weights);
-    dispatch(plane.width / SIDE, plane.height / SIDE, 1);
+    double multiply_adds = network_multiply_adds(part->network) * plane.width * plane.height;
+    for (span slice = {0}; pacer_next(pace, &slice, plane.height / SIDE, multiply_adds);) {
+        set_int(self->kernels[0].shader, "first_group_row", slice.first);
+        dispatch(plane.width / SIDE, slice.count, 1);
+    }
     return working[PATCH_BUFFER].name;
 }
 

@@ -51,19 +51,14 @@ static bool load_step(compute_program *self, const technique *owner, int index, 
     return done && shader_get(owner->shaders, &recipe, &self->kernels[index].shader, error);
 }
 
-/* As large as one buffer allows, with no more than two such in all, and as a slow GPU takes through
- * one step well within its watchdog's time. Twice as wide as high, like the bands. Smaller tiles
- * would lose more to their margins than they gain by overlapping transfers. */
+/* As large as one buffer allows, with no more than two such in all. Twice as wide as high, like the
+ * bands. Smaller tiles would lose more to their margins than they gain by overlapping transfers. */
 static tile_limits limits_for(const network *net, const schedule *order, const gl_context *context)
 {
     const double most_bytes = fmin((double)context->storage_block_size, 1 << 28);
-    const double most_multiply_adds = 4e10;
     int cell = network_cell(net), margins = 2 * plan_margin(net) * net->scale / cell;
     int channels = max_int(schedule_widest(order) + 1, schedule_channels(order) / 2);
     double pixels = most_bytes / sizeof(float) / max_int(channels, 4 * cell * cell);
-    for (const step *next = order->steps; next < order->steps + order->count; next++)
-        if (next->node.op == CONVOLVE)
-            pixels = fmin(pixels, most_multiply_adds / (double)node_weight_count(&next->node));
     int height = (int)sqrt(pixels / 2);
     return (tile_limits){max_int(2 * height - margins, 16) * cell,
                          max_int(height - margins, 16) * cell, 1};
@@ -92,13 +87,17 @@ static size_t buffer_bytes(const compute_program *self, plane_size plane, int in
     return sizeof(float) * (rows * plane.width + MAX_KERNEL + 4);
 }
 
-static void dispatch_convolution(const compute_kernel *kernel, const step *work, plane_size plane, rect area)
+static void dispatch_convolution(const compute_kernel *kernel, const step *work, plane_size plane,
+                                 rect area, pacer *pace)
 {
-    GLuint shader = kernel->shader;
-    set_pair(shader, "plane_size", plane.width / 4, plane.height);
-    set_pair(shader, "output_size", divide_up(area.width, 4), area.height);
-    dispatch(quartets_of(work->node.outputs), divide_up(area.width, 4 * GROUP),
-             divide_up(area.height, GROUP * kernel->rows));
+    set_pair(kernel->shader, "plane_size", plane.width / 4, plane.height);
+    set_pair(kernel->shader, "output_size", divide_up(area.width, 4), area.height);
+    int group_rows = divide_up(area.height, GROUP * kernel->rows);
+    double multiply_adds = (double)node_weight_count(&work->node) * area.width * area.height;
+    for (span slice = {0}; pacer_next(pace, &slice, group_rows, multiply_adds);) {
+        set_int(kernel->shader, "first_group_row", slice.first);
+        dispatch(quartets_of(work->node.outputs), divide_up(area.width, 4 * GROUP), slice.count);
+    }
 }
 
 static void dispatch_elementwise(GLuint shader, const step *work, plane_size plane, rect area)
@@ -109,7 +108,7 @@ static void dispatch_elementwise(GLuint shader, const step *work, plane_size pla
              quartets_of(work->node.outputs));
 }
 
-static GLuint run(const compute_program *self, const tile *part, const storage *working)
+static GLuint run(const compute_program *self, const tile *part, const storage *working, pacer *pace)
 {
     const schedule *order = &self->order;
     for (int i = 1; i < order->count; i++) {
@@ -122,11 +121,11 @@ static GLuint run(const compute_program *self, const tile *part, const storage *
                          working[operand_of(order, work, j)->buffer].name);
         bind_storage(BIND_OUTPUT, working[work->buffer].name);
         bind_storage(BIND_WEIGHTS, self->kernels[i].weights);
+        rect area = tile_area(part, work->margin);
         if (work->node.op == CONVOLVE)
-            dispatch_convolution(&self->kernels[i], work, plane_for(part), tile_area(part, work->margin));
+            dispatch_convolution(&self->kernels[i], work, plane_for(part), area, pace);
         else
-            dispatch_elementwise(shader, work, plane_for(part), tile_area(part, work->margin));
-        glFlush(); /* a submission apiece, for the watchdog */
+            dispatch_elementwise(shader, work, plane_for(part), area);
     }
     return working[schedule_output(order)->buffer].name;
 }

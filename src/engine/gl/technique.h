@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "engine/gl/pacer.h"
 #include "engine/gl/recipes.h"
 
 typedef struct technique technique;
@@ -10,7 +11,7 @@ struct technique {
     bool (*load)(technique *self, const network *net, program **loaded, srcnn_error *error);
     void (*unload)(program *loaded, bool has_context); /* a lost one cannot be made current */
 
-    /* A tile goes through these four in turn. The last three only queue commands. */
+    /* A tile goes through these four in turn. The last three report no errors. */
     bool (*prepare)(technique *self, const program *loaded, const tile *part, srcnn_error *error);
     void (*upload)(technique *self, const tile *part, GLuint staged);
     void (*draw)(technique *self, const program *loaded, const tile *part);
@@ -20,6 +21,7 @@ struct technique {
 
     const gl_context *context;
     shader_cache *shaders;
+    pacer pace;
 };
 
 /* Sees to it that a list of objects has `size` bytes, new ones zero, and returns it, or NULL. */
