@@ -77,6 +77,17 @@ srcnn_model *load_model(const char *name_or_path, bool quiet, srcnn_error *error
     return model;
 }
 
+/* A variant that was asked for also cleans a picture that does not grow. */
+static srcnn_model *load_variant(const char *name, denoising denoise, srcnn_error *error)
+{
+    srcnn_model *plain = srcnn_model_builtin(name, error);
+    if (!plain || denoise != DENOISE_ON)
+        return plain;
+    srcnn_model *cleaner = srcnn_model_for_any_size(plain, error);
+    srcnn_model_free(plain);
+    return cleaner;
+}
+
 bool model_pair_load(model_pair *self, const char *name_or_path, denoising denoise, bool quiet,
                      srcnn_error *error)
 {
@@ -86,7 +97,7 @@ bool model_pair_load(model_pair *self, const char *name_or_path, denoising denoi
     for (const family *known = families; known < families + COUNT_OF(families); known++) {
         if (known->worn_name && strcmp(known->name, name_or_path) == 0) {
             self->break_even = known->break_even;
-            self->for_worn = load_model(known->worn_name, quiet, error);
+            self->for_worn = load_variant(known->worn_name, denoise, error);
             return self->for_worn != NULL;
         }
     }
@@ -121,6 +132,9 @@ static bool judge(const model_pair *self, const picture *source, char reason[REA
     char file[48] = "the source is lossless";
     if (quality > 0)
         snprintf(file, sizeof file, "the source has JPEG quality %d", quality);
+    else if (!source->image.pixels)
+        snprintf(file, sizeof file, "the video is %s compressed",
+                 source->lossy ? "strongly" : "hardly");
     else if (source->lossy)
         snprintf(file, sizeof file, "the source is lossy, and states no quality");
     if (source->lossy && quality <= self->break_even) {

@@ -150,6 +150,18 @@ srcnn_model *srcnn_model_for_levels(const srcnn_model *model, double black, doub
     return NULL;
 }
 
+srcnn_model *srcnn_model_for_any_size(const srcnn_model *model, srcnn_error *error)
+{
+    if (!model) {
+        error_set(error, SRCNN_ERROR_ARGUMENT, "the model is NULL");
+        return NULL;
+    }
+    srcnn_model *copy = model_copy(model, 0, 1, error);
+    if (copy)
+        copy->runs_at_any_size = true;
+    return copy;
+}
+
 const char *srcnn_model_warning(const srcnn_model *model)
 {
     return *model->warning ? model->warning : NULL;

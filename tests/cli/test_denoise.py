@@ -86,7 +86,7 @@ def noisy():
 
 def reasons(*arguments):
     said = srcnn(*arguments, "-s", 1, "--cpu", "-v").stderr
-    return re.findall(r"model (srcnn.*), as the source (.*)", said)
+    return re.findall(r"model (srcnn.*), as the (.*)", said)
 
 
 @pytest.mark.parametrize(
@@ -123,6 +123,15 @@ def test_a_video_is_judged_once_by_its_first_frame(tag, gain, kind):
         body = [b"FRAME\n" + (gain * frame).astype(kind).tobytes() for frame in frames[::order]]
         Path("a.y4m").write_bytes(b"".join([f"YUV4MPEG2 W170 H170 C{tag}\n".encode(), *body]))
         assert [chosen for chosen, _ in reasons("a.y4m", "-o", "b.y4m")] == [model]
+
+
+@pytest.mark.parametrize("options", ["-s 1", "--width 100 --enlarge-only"])
+def test_denoise_on_cleans_without_enlarging_and_auto_does_not(options):
+    truth = np.asarray(reduced().convert("L"))
+    source = save("a.jpg", truth, quality=30)
+    assert difference(upscale(source, *options.split()), pixels(source)) <= 1
+    cleaned = upscale(source, *options.split(), "--denoise", "on")
+    assert psnr(cleaned, truth) > psnr(pixels(source), truth) + 0.5
 
 
 def test_denoise_on_needs_a_variant():
