@@ -121,6 +121,9 @@ void srcnn_model_free(srcnn_model *model);
 
 /* ---- Upscalers ---- */
 
+/* AUTO holds a GPU's first result against the CPU's. If that is wrong, or the GPU fails at any
+ * time, the same call goes on with fragment, and then with the CPU. With `use_device` it is as GPU.
+ */
 typedef enum srcnn_backend {
     SRCNN_BACKEND_AUTO,      /* as SRCNN_BACKEND_GPU where that works, else the CPU */
     SRCNN_BACKEND_GPU,       /* compute, else fragment, on real hardware only */
@@ -149,7 +152,7 @@ typedef struct srcnn_options {
     srcnn_backend backend;
     int threads;                          /* default: srcnn_default_threads() */
     int tile;                             /* caps a tile's side, in result pixels */
-    bool use_device;                      /* take `device`, not the first that is hardware */
+    bool use_device;                      /* take `device`, not the best that is hardware */
     int device;                           /* an index for srcnn_describe_device() */
     const srcnn_gl_provider *gl_provider; /* tried before the library's own EGL contexts */
     const char *cache_folder;             /* an existing one, for compiled shaders */
@@ -183,7 +186,7 @@ typedef struct srcnn_timings {
 typedef struct srcnn_info {
     srcnn_backend backend; /* the one that runs: never AUTO or GPU */
     const char *device;
-    const char *fallback_reason; /* why AUTO took the CPU, or NULL */
+    const char *fallback_reason; /* why AUTO took the CPU or left an engine, or NULL */
     srcnn_timings timings;
 } srcnn_info;
 

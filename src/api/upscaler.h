@@ -10,6 +10,7 @@ enum { KEPT_PROGRAMS = 8 };
 typedef struct kept_program {
     uint64_t network_id;
     program *loaded;
+    bool trusted; /* a result of it has been held against the CPU's */
 } kept_program;
 
 struct srcnn_upscaler {
@@ -17,8 +18,11 @@ struct srcnn_upscaler {
     pid_t process; /* that opened it */
     pool *threads;
     engine *engine;
-    int tile;
-    srcnn_error fallback;  /* why there is no GPU */
+    srcnn_options options; /* the caller's, which point to the next two instead */
+    srcnn_gl_provider gl_provider;
+    char *cache_folder;
+    char device[DEVICE_NAME_SIZE];
+    srcnn_error fallback;  /* why the engine is not the first choice */
     srcnn_error breakdown; /* once a device has failed, nothing that it yields can be trusted */
     kept_program programs[KEPT_PROGRAMS];
     int next_program;

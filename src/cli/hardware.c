@@ -7,6 +7,19 @@
 
 #include <stdlib.h>
 
+/* --verify is there to judge the GPU, so it must not quietly leave one that is wrong. */
+static srcnn_upscaler *open_with(srcnn_options options, bool stays_on_gpu, srcnn_error *error)
+{
+    if (stays_on_gpu && options.backend == SRCNN_BACKEND_AUTO) {
+        srcnn_options insistent = options;
+        insistent.backend = SRCNN_BACKEND_GPU;
+        srcnn_upscaler *upscaler = srcnn_open(&insistent, error);
+        if (upscaler)
+            return upscaler;
+    }
+    return srcnn_open(&options, error);
+}
+
 srcnn_upscaler *open_upscaler(const settings *given, srcnn_error *error)
 {
     char *cache = avoids_opengl(given) ? NULL : cache_folder();
@@ -18,19 +31,26 @@ srcnn_upscaler *open_upscaler(const settings *given, srcnn_error *error)
                              .device = given->device,
                              .gl_provider = hidden_window(),
                              .cache_folder = cache};
-    srcnn_upscaler *upscaler = srcnn_open(&options, error);
+    srcnn_upscaler *upscaler = open_with(options, given->verify, error);
     free(cache);
     if (!upscaler) {
         if (error->status == SRCNN_ERROR_UNAVAILABLE && !avoids_opengl(given))
             error_set(error, error->status, "%s; see --list-devices, or use --cpu", error->message);
         return NULL;
     }
-    const srcnn_info *info = srcnn_get_info(upscaler);
-    if (info->fallback_reason && !given->quiet)
-        say("using the CPU: %s", info->fallback_reason);
+    srcnn_backend backend = follow_backend(upscaler, SRCNN_BACKEND_AUTO, given->quiet);
     if (given->verbose)
-        say("backend %s: %s", srcnn_backend_name(info->backend), info->device);
+        say("backend %s: %s", srcnn_backend_name(backend), srcnn_get_info(upscaler)->device);
     return upscaler;
+}
+
+srcnn_backend follow_backend(const srcnn_upscaler *upscaler, srcnn_backend earlier, bool quiet)
+{
+    const srcnn_info *info = srcnn_get_info(upscaler);
+    if (info->backend != earlier && info->fallback_reason && !quiet)
+        say("using %s: %s", info->backend == SRCNN_BACKEND_CPU ? "the CPU" : "the fragment backend",
+            info->fallback_reason);
+    return info->backend;
 }
 
 double working_seconds(const srcnn_upscaler *upscaler)
@@ -38,15 +58,37 @@ double working_seconds(const srcnn_upscaler *upscaler)
     return clock_seconds() - srcnn_get_info(upscaler)->timings.compile;
 }
 
+/* Where EGL has no such device, as on Windows and macOS, a window may. It has no number. */
+static bool list_window(srcnn_backend backend, const char *kind)
+{
+    srcnn_options options = {
+        .size = sizeof options, .backend = backend, .threads = 1, .gl_provider = hidden_window()};
+    srcnn_upscaler *upscaler = options.gl_provider ? srcnn_open(&options, NULL) : NULL;
+    if (!upscaler)
+        return false;
+    printf("-  %-8s  %s\n", kind, srcnn_get_info(upscaler)->device);
+    srcnn_close(upscaler);
+    return true;
+}
+
+static const char *kind_of(const srcnn_device *device)
+{
+    if (!device->usable)
+        return "unusable";
+    return device->hardware ? "hardware" : "software";
+}
+
 void list_devices(void)
 {
-    int count = 0;
-    for (srcnn_device device; srcnn_describe_device(count, &device); count++)
-        printf("%d  %-8s  %s\n", count,
-               !device.usable    ? "unusable"
-               : device.hardware ? "hardware"
-                                 : "software",
-               device.name);
-    if (count == 0)
+    bool any_usable = false, any_hardware = false;
+    srcnn_device device;
+    for (int i = 0; srcnn_describe_device(i, &device); i++) {
+        printf("%d  %-8s  %s\n", i, kind_of(&device), device.name);
+        any_usable |= device.usable;
+        any_hardware |= device.hardware;
+    }
+    if (any_hardware || list_window(SRCNN_BACKEND_GPU, "hardware"))
+        return;
+    if (!any_usable && !list_window(SRCNN_BACKEND_FRAGMENT, "software"))
         say("no OpenGL device was found; the CPU will be used");
 }

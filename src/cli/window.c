@@ -6,6 +6,12 @@
 #include <GLFW/glfw3.h>
 #include <stdlib.h>
 
+#ifdef _WIN32
+/* A laptop's driver gives its fast GPU to a program that exports these. */
+__declspec(dllexport) unsigned long NvOptimusEnablement = 1;
+__declspec(dllexport) int AmdPowerXpressRequestHighPerformance = 1;
+#endif
+
 static GLFWwindow *window;
 
 static GLFWwindow *create_window(int major, int minor)

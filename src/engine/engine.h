@@ -10,10 +10,12 @@ typedef struct program {
     tile_limits limits;
 } program;
 
+enum { DEVICE_NAME_SIZE = 256 };
+
 typedef struct engine engine;
 struct engine {
     srcnn_backend backend;
-    char device[256];
+    char device[DEVICE_NAME_SIZE];
 
     /* On success or not, a program that `load` has set must be unloaded. */
     bool (*load)(engine *self, const network *net, program **loaded, srcnn_error *error);
@@ -27,6 +29,7 @@ typedef struct engine_host {
     const srcnn_options *options; /* only while the engine opens */
     pool *threads;
     srcnn_timings *timings;
+    bool compute_failed; /* so OpenGL must take the fragment technique */
 } engine_host;
 
 engine *reference_engine_open(const engine_host *host, srcnn_error *error);

@@ -9,10 +9,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import checked
 from support import (
     BUILD,
     NO_DRIVER,
     ROOT,
+    difference,
     files_here,
     gl_faults,
     json_lines,
@@ -27,6 +29,17 @@ from support import (
 )
 
 NO_CACHE = {"XDG_CACHE_HOME": "/proc/read-only"}
+FAULTS = [
+    ("bad_shader", "failed to compile"),
+    ("gl_error", "OpenGL error 0x0502"),
+    ("out_of_memory", "ran out of memory"),
+    ("lost_context", "context was lost"),
+    ("dropped_work", "black picture"),
+]
+
+
+def on_gpus(gpus, faults=None):
+    return gl_faults("") | (faults or {}) | {"GL_GPUS": gpus}
 
 
 @pytest.fixture
@@ -34,17 +47,89 @@ def source():
     return save("a.png", photo())
 
 
+@pytest.fixture
+def opengl():
+    checked("compute")
+
+
+@pytest.fixture
+def sources():
+    """One small picture alone would go to the CPU."""
+    return [save("a.png", photo()), save("b.png", photo(20, 20))]
+
+
 @pytest.mark.parametrize("env", [NO_DRIVER, gl_faults("software"), NO_DRIVER | {"DISPLAY": ":xyz"}])
-def test_without_hardware_auto_takes_the_cpu_and_gpu_fails(source, env):
-    assert "using the CPU: " in srcnn(source, "-o", "b.png", env=env).stderr
-    assert "use --cpu" in srcnn(source, "-o", "c.png", "--gpu", env=env, status=1).stderr
-    assert files_here() == ["a.png", "b.png"]
+def test_without_hardware_auto_takes_the_cpu_and_gpu_fails(sources, env):
+    assert re.search("using the CPU: .*(OpenGL|GLFW)", srcnn(*sources, env=env).stderr)
+    assert "use --cpu" in srcnn("a.png", "-o", "c.png", "--gpu", env=env, status=1).stderr
+    assert files_here() == ["a.png", "a_x2.png", "b.png", "b_x2.png"]
 
 
 @pytest.mark.parametrize(("driver", "chosen"), [("", "compute"), ("minimal", "fragment")])
-def test_on_hardware_auto_takes_the_best_technique(source, display, driver, chosen):
-    said = srcnn(source, "-v", env=display | gl_faults(f"hardware {driver}")).stderr
-    assert f"backend {chosen}: Make-believe GPU" in said
+def test_on_hardware_auto_takes_the_best_technique(sources, display, driver, chosen):
+    said = srcnn(*sources, "-v", env=display | gl_faults(f"hardware {driver}")).stderr
+    assert f"backend {chosen}: Make-believe GPU" in said and "using" not in said
+
+
+def test_only_a_lone_small_still_goes_to_the_cpu_unasked(source, opengl):
+    def took_gpu(*arguments):
+        said = srcnn(*arguments, "--overwrite", "-v", "-m", "./m", env=on_gpus("1")).stderr
+        return "Make-believe" in said and "using the CPU" not in said
+
+    write_safetensors("m", random_tensors((15, 1), (8, 1)), model_metadata())
+    Path("v.y4m").write_bytes(b"YUV4MPEG2 W2 H2 Cmono\nFRAME\nabcd")
+    assert not took_gpu(source)
+    assert took_gpu(source, "--verify") and took_gpu(source, "--device", 0) and took_gpu("v.y4m")
+    assert took_gpu(source, "--shard", "1/2")
+
+
+@pytest.mark.parametrize(("gpus", "fastest"), [("08", "8"), ("420", "4"), ("0N8", "N"), ("0", "0")])
+def test_of_several_gpus_the_fastest_is_taken(source, gl_backend, gpus, fastest):
+    options = ["--backend", gl_backend, "-m", "bicubic", "-v"]
+    assert f"Make-believe GPU {fastest}," in srcnn(source, *options, env=on_gpus(gpus)).stderr
+
+
+@pytest.mark.parametrize("kind", ["hardware", "software"])
+def test_a_gpu_that_only_a_window_reaches_is_listed(display, kind):
+    done = srcnn("--list-devices", env=display | NO_DRIVER | gl_faults(kind))
+    assert done.stdout.decode().startswith(f"-  {kind}  ") and not done.stderr
+
+
+def assert_auto_ends_on(backend, sources, env):
+    write_safetensors("m", random_tensors((1, 3), (12, 1)), model_metadata())
+    done = srcnn(*sources, "-m", "./m", "--json", "-j", 1, env=on_gpus("1", env) | NO_CACHE)
+    assert [line["backend"] for line in json_lines(done)] == [backend] * 2
+    assert done.stderr.count("using the") == (backend != "compute")
+    for line in json_lines(done):
+        assert difference(pixels(line["output"]), upscale(line["input"], "-m", "./m")) <= 1
+    return done.stderr
+
+
+@pytest.mark.parametrize(
+    "name", ["input.comp", "convolve.comp", "finish.comp", "picture.glsl", "step.glsl"]
+)
+def test_auto_goes_on_when_a_shader_is_refused(sources, opengl, name):
+    env = {"GL_SHADER_FAULT": (ROOT / "shaders" / name).read_text()}
+    said = assert_auto_ends_on("fragment" if name.endswith(".comp") else "cpu", sources, env)
+    assert "backend failed: the shader" in said
+
+
+@pytest.mark.parametrize(
+    "name", ["cover.vert", "input.frag", "convolve.frag", "gather.frag", "finish.frag"]
+)
+def test_auto_goes_on_when_an_old_driver_refuses_a_shader(sources, opengl, name):
+    env = {"GL_SHADER_FAULT": (ROOT / "shaders" / name).read_text()} | gl_faults("minimal")
+    assert "fragment backend failed: the shader" in assert_auto_ends_on("cpu", sources, env)
+
+
+@pytest.mark.parametrize(("fault", "cause"), [*FAULTS, ("wrong_weights", "differs from the CPU")])
+def test_auto_goes_on_when_the_driver_fails(sources, opengl, fault, cause):
+    assert cause in assert_auto_ends_on("cpu", sources, gl_faults(fault))
+
+
+def test_verify_does_not_let_auto_leave_a_wrong_gpu(source, opengl):
+    env = on_gpus("N", gl_faults("wrong_weights"))
+    assert "--verify failed" in srcnn(source, "--verify", env=env, status=1).stderr
 
 
 def test_a_missing_gpu_is_told_at_once_and_leaves_no_folder(source):
@@ -89,16 +174,7 @@ def test_devices_are_listed_and_chosen(source, gl_backend):
     assert "no device 99" in srcnn(source, "--device", 99, status=1).stderr
 
 
-@pytest.mark.parametrize(
-    ("fault", "cause"),
-    [
-        ("bad_shader", "failed to compile"),
-        ("gl_error", "OpenGL error 0x0502"),
-        ("out_of_memory", "ran out of memory"),
-        ("lost_context", "context was lost"),
-        ("dropped_work", "black picture"),
-    ],
-)
+@pytest.mark.parametrize(("fault", "cause"), FAULTS)
 def test_a_failing_driver_writes_nothing(source, gl_backend, fault, cause):
     Path("old.png").write_text("earlier")
     env = gl_faults(fault) | (NO_CACHE if fault == "bad_shader" else {})

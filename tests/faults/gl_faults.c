@@ -1,6 +1,11 @@
 /* Makes the OpenGL driver misbehave, or pose as another, in the ways that GL_FAULTS lists.
- * GL_OBJECT_FAULT=N leaves no memory for the Nth object that is made or given storage. */
+ * GL_OBJECT_FAULT=N leaves no memory for the Nth object that is made or given storage.
+ * GL_SHADER_FAULT=TEXT refuses every shader that holds the text.
+ * GL_GPUS makes a GPU of each of its characters: a digit for its gigabytes, or N for NVIDIA's. */
 #define GL_GLEXT_PROTOTYPES
+#define EGL_NO_X11
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
 #include <GL/gl.h>
 #include <dlfcn.h>
 #include <stdbool.h>
@@ -83,8 +88,63 @@ GLenum glGetError(void)
     return has_drawn && fault("out_of_memory") ? GL_OUT_OF_MEMORY : REAL(glGetError)();
 }
 
+/* Make-believe GPUs are the characters of GL_GPUS, and all stand for the first real device. */
+static EGLDeviceEXT real_device;
+static const char *gpu_in_use;
+
+static EGLBoolean list_gpus(EGLint most, EGLDeviceEXT *devices, EGLint *count)
+{
+    PFNEGLGETPROCADDRESSPROC find = dlsym(RTLD_NEXT, "eglGetProcAddress");
+    EGLint found;
+    ((PFNEGLQUERYDEVICESEXTPROC)find("eglQueryDevicesEXT"))(1, &real_device, &found);
+    *count = 0;
+    for (char *gpu = getenv("GL_GPUS"); gpu && *gpu && *count < most; gpu++)
+        devices[(*count)++] = gpu;
+    return EGL_TRUE;
+}
+
+static const char *describe_gpu(EGLDeviceEXT device, EGLint name)
+{
+    (void)device, (void)name;
+    return "";
+}
+
+function eglGetProcAddress(const char *procname)
+{
+    if (getenv("GL_GPUS") && strcmp(procname, "eglQueryDevicesEXT") == 0)
+        return (function)list_gpus;
+    if (getenv("GL_GPUS") && strcmp(procname, "eglQueryDeviceStringEXT") == 0)
+        return (function)describe_gpu;
+    return ((PFNEGLGETPROCADDRESSPROC)dlsym(RTLD_NEXT, "eglGetProcAddress"))(procname);
+}
+
+EGLDisplay eglGetPlatformDisplay(EGLenum platform, void *native_display,
+                                 const EGLAttrib *attrib_list)
+{
+    if (getenv("GL_GPUS")) {
+        gpu_in_use = native_display;
+        native_display = real_device;
+    }
+    PFNEGLGETPLATFORMDISPLAYPROC get = dlsym(RTLD_NEXT, "eglGetPlatformDisplay");
+    return get(platform, native_display, attrib_list);
+}
+
+static const GLubyte *extension_at(GLenum name, GLuint index)
+{
+    if (gpu_in_use && index == 0)
+        return (const GLubyte *)"GL_NVX_gpu_memory_info";
+    return REAL(glGetStringi)(name, index);
+}
+
 const GLubyte *glGetString(GLenum name)
 {
+    static char renderer[32];
+    if (name == GL_RENDERER && gpu_in_use) {
+        snprintf(renderer, sizeof renderer, "Make-believe GPU %c", *gpu_in_use);
+        return (const GLubyte *)renderer;
+    }
+    if (name == GL_VENDOR && gpu_in_use && *gpu_in_use == 'N')
+        return (const GLubyte *)"NVIDIA Corporation";
     if (name == GL_RENDERER && fault("hardware"))
         return (const GLubyte *)"Make-believe GPU";
     if (name == GL_RENDERER && fault("software"))
@@ -96,6 +156,10 @@ const GLubyte *glGetString(GLenum name)
 
 void glGetIntegerv(GLenum name, GLint *params)
 {
+    if (name == GL_GPU_MEMORY_INFO_DEDICATED_VIDMEM_NVX && gpu_in_use) {
+        *params = (*gpu_in_use - '0') % 10 << 20;
+        return;
+    }
     REAL(glGetIntegerv)(name, params);
     static const GLint least_of_3_3[][2] = {
         {GL_MAJOR_VERSION, 3},    {GL_MINOR_VERSION, 3},       {GL_MAX_TEXTURE_IMAGE_UNITS, 16},
@@ -149,7 +213,10 @@ static void dispatch(GLuint x, GLuint y, GLuint z)
 static void set_source(GLuint shader, GLsizei count, const GLchar *const *parts, const GLint *sizes)
 {
     const GLchar *nonsense = "this is not GLSL";
+    const char *refused = getenv("GL_SHADER_FAULT");
     bool broken = fault("bad_shader");
+    for (GLsizei i = 0; refused && i < count; i++)
+        broken |= strstr(parts[i], refused) != NULL;
     REAL(glShaderSource)(shader, broken ? 1 : count, broken ? &nonsense : parts, sizes);
 }
 
@@ -158,7 +225,7 @@ static void fill_buffer(GLenum target, GLsizeiptr size, const void *data, GLenum
 {
     float *wrong = data && fault("wrong_weights") ? malloc((size_t)size) : NULL;
     for (size_t i = 0; wrong && i < (size_t)size / sizeof *wrong; i++)
-        wrong[i] = 1.01f * ((const float *)data)[i];
+        wrong[i] = 1.05f * ((const float *)data)[i];
     if (has_memory())
         REAL(glBufferData)(target, size, wrong ? wrong : data, usage);
     free(wrong);
@@ -195,6 +262,7 @@ function glXGetProcAddressARB(const GLubyte *wanted)
         {"glGenQueries", (function)make_queries},
         {"glGenVertexArrays", (function)make_vertex_arrays},
         {"glGetGraphicsResetStatusARB", (function)reset_status},
+        {"glGetStringi", (function)extension_at},
         {"glMapBufferRange", (function)map_buffer},
         {"glShaderSource", (function)set_source},
     };

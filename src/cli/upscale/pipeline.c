@@ -73,6 +73,7 @@ static void serve(pipeline *self)
         double start = working_seconds(self->upscaler);
         first->served = srcnn_read(first->stream, &first->band, &first->error);
         first->seconds = working_seconds(self->upscaler) - start;
+        self->plan->after_order(self->plan->context);
         pthread_mutex_lock(&self->lock);
         first->pending = false;
         pthread_cond_broadcast(&self->order_served);

@@ -10,6 +10,7 @@ typedef struct pipeline_plan {
     int workers;
     void (*work)(pipeline *line, void *context);
     srcnn_upscaler *(*open)(void *context, srcnn_error *error); /* while the workers start */
+    void (*after_order)(void *context);                         /* before its worker hears of it */
     void *context;
 } pipeline_plan;
 

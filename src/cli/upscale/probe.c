@@ -12,12 +12,13 @@ static bool stop_at_shape(void *context, const srcnn_image *shape, size_t scratc
     return FAIL(error, SRCNN_ERROR_LIMIT, "the pixels are not wanted");
 }
 
-srcnn_image probe_size(const char *path)
+probe probe_file(const char *path)
 {
     srcnn_image shape = {0};
     picture unread = {0};
+    losses lost = {0}; /* which further frames or pages would be */
     decoding job = {.result = &unread,
-                    .lost = &(losses){0},
+                    .lost = &lost,
                     .max_pixels = INFINITY,
                     .admit = stop_at_shape,
                     .context = &shape};
@@ -27,5 +28,7 @@ srcnn_image probe_size(const char *path)
         (void)decode(&job, &from, &ignored);
     input_close(&from);
     picture_free(&unread);
-    return shape;
+    return (probe){.width = shape.width,
+                   .height = shape.height,
+                   .is_still = shape.width > 0 && job.frames.kind == STILL && lost.count == 0};
 }

@@ -1,6 +1,11 @@
 #pragma once
 
-#include "srcnn.h"
+#include <stdbool.h>
 
-/* The upright width and height that a picture's or a video's header gives, or zeros. */
-srcnn_image probe_size(const char *path);
+typedef struct probe {
+    int width, height; /* upright */
+    bool is_still;     /* for certain */
+} probe;
+
+/* What a picture's or a video's header says, or zeros. */
+probe probe_file(const char *path);

@@ -53,7 +53,7 @@ static bool print_json(const report *self, const job *ended, const outcome *resu
             (result->frames == 0 || json_add_number(line, "frames", (double)result->frames, 0)) &&
             json_add_text(line, "model", last_model(self->given)) &&
             json_add(line, "denoised", cJSON_CreateBool(result->denoised)) &&
-            json_add_text(line, "backend", srcnn_backend_name(self->engine->backend)) &&
+            json_add_text(line, "backend", srcnn_backend_name(self->backend)) &&
             json_add_number(line, "seconds", result->seconds, 4) &&
             add_verification(line, &result->verified));
 }
@@ -74,8 +74,8 @@ static void tell_success(const report *self, const job *ended, const outcome *re
     const verification *found = &result->verified;
     if (found->checker != SRCNN_BACKEND_AUTO)
         say("%s: verified, with a largest difference of %.3g; %s took %.3f s, and %s %.3f s",
-            ended->input, found->largest, srcnn_backend_name(self->engine->backend),
-            found->engine_seconds, srcnn_backend_name(found->checker), found->checker_seconds);
+            ended->input, found->largest, srcnn_backend_name(self->backend), found->engine_seconds,
+            srcnn_backend_name(found->checker), found->checker_seconds);
     bool bar_tells = self->bar.wanted && self->bar.total > 1;
     if (ended->passed_over || (!self->given->verbose && (bar_tells || self->given->json)))
         return;
@@ -122,7 +122,7 @@ static void summarise(const report *self)
 bool report_finish(report *self)
 {
     progress_finish(&self->bar);
-    const srcnn_timings *spent = &self->engine->timings;
+    const srcnn_timings *spent = self->timings;
     if (self->given->verbose)
         say("seconds: context %.3f, compile %.3f, decode %.3f, upload %.3f, kernels %.3f, "
             "readback %.3f, encode %.3f",

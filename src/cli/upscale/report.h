@@ -23,7 +23,8 @@ typedef struct outcome {
 
 typedef struct report {
     const settings *given;
-    const srcnn_info *engine;
+    _Atomic srcnn_backend backend; /* auto may leave one for another */
+    const srcnn_timings *timings;
     progress bar;
     pthread_mutex_t lock;
     size_t counts[VERDICT_COUNT];
@@ -33,7 +34,7 @@ typedef struct report {
     double decoding, encoding, megapixels;
 } report;
 
-/* `engine` must be set before any job is reported. */
+/* `backend` and `timings` must be set before any job is reported. */
 void report_start(report *self, const settings *given, size_t job_count);
 void report_job(report *self, const job *ended, const outcome *result);
 

@@ -73,7 +73,7 @@ bool task_check_remake(task *self, const srcnn_image *shape, srcnn_error *error)
     const char *output = self->run->list->jobs[self->index].output;
     if (!file_set_has(&self->run->list->remakes, output) || os_status(output).is_empty)
         return true;
-    srcnn_image earlier = probe_size(output);
+    probe earlier = probe_file(output);
     if (earlier.width == shape->width && earlier.height == shape->height)
         return true;
     self->result.culprit = output;

@@ -5,8 +5,12 @@
 #include "cli/hardware.h"
 #include "cli/models.h"
 #include "cli/process.h"
+#include "cli/upscale/probe.h"
+#include "cli/upscale/sizing.h"
 #include "cli/upscale/task.h"
+#include "io/files/os.h"
 
+#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -34,17 +38,51 @@ static void take_jobs(pipeline *line, void *context)
     feed_free(&bands);
 }
 
+/* One still, of no more work than a single core does while a GPU starts. The count of cores has no
+ * say, since it must never change a byte. */
+static bool is_small_job(const batch *run)
+{
+    const double MOST_MULTIPLY_ADDS = 4e9;
+    const settings *given = run->given;
+    const char *input = run->list->count == 1 ? run->list->jobs[0].input : "-";
+    if (given->shard_count > 1 || strcmp(input, "-") == 0 || os_status(input).kind != FILE_REGULAR)
+        return false;
+    probe source = probe_file(input);
+    srcnn_image result;
+    if (!source.is_still || !target_size(given, source.width, source.height, &result, NULL))
+        return false;
+    int scale = srcnn_model_scale(run->models->clean);
+    double pixels = fmax((double)result.width * result.height,
+                         (double)source.width * source.height * scale * scale);
+    return pixels * srcnn_model_cost(run->models->clean, scale) <= MOST_MULTIPLY_ADDS;
+}
+
 static srcnn_upscaler *open_engine(void *context, srcnn_error *error)
 {
     job_queue *queue = context;
-    const settings *given = queue->run.given;
-    queue->upscaler = open_upscaler(given, error);
+    settings given = *queue->run.given;
+    bool may_choose = given.backend == SRCNN_BACKEND_AUTO && given.device < 0 && !given.verify;
+    if (may_choose && is_small_job(&queue->run)) {
+        given.backend = SRCNN_BACKEND_CPU;
+        if (!given.quiet)
+            say("using the CPU: it finishes a picture this small before a GPU could start");
+    }
+    queue->upscaler = open_upscaler(&given, error);
     if (!queue->upscaler)
         return NULL;
-    const srcnn_info *engine = queue->run.news->engine = srcnn_get_info(queue->upscaler);
-    if (given->verify && !given->quiet && checker_of(engine->backend) == SRCNN_BACKEND_REFERENCE)
+    const srcnn_info *engine = srcnn_get_info(queue->upscaler);
+    queue->run.news->backend = engine->backend;
+    queue->run.news->timings = &engine->timings;
+    if (given.verify && !given.quiet && checker_of(engine->backend) == SRCNN_BACKEND_REFERENCE)
         say("no GPU is in use, so --verify checks the CPU against the slow reference engine");
     return queue->upscaler;
+}
+
+static void note_backend(void *context)
+{
+    const job_queue *queue = context;
+    report *news = queue->run.news;
+    news->backend = follow_backend(queue->upscaler, news->backend, queue->run.given->quiet);
 }
 
 /* No more than can have their files open at once. */
@@ -64,10 +102,14 @@ static int run_jobs(const settings *given, const job_list *list, const model_pai
     int workers = worker_count(given, list);
     job_queue queue = {.run = {given, list, models, &news, given->threads / max_int(workers, 1)},
                        .memory = budget_make(MOST_BYTES_IN_FLIGHT)};
-    int status = !pipeline_run(&(pipeline_plan){workers, take_jobs, open_engine, &queue}, &error)
-                     ? give_up(&error)
-                 : report_finish(&news) ? EXIT_SUCCESS
-                                        : EXIT_FAILURE;
+    pipeline_plan plan = {.workers = workers,
+                          .work = take_jobs,
+                          .open = open_engine,
+                          .after_order = note_backend,
+                          .context = &queue};
+    int status = !pipeline_run(&plan, &error) ? give_up(&error)
+                 : report_finish(&news)       ? EXIT_SUCCESS
+                                              : EXIT_FAILURE;
     srcnn_close(queue.upscaler);
     return status;
 }

@@ -66,7 +66,10 @@ static bool describe(gl_context *self, srcnn_error *error)
     if (self->version < 33)
         return FAIL(error, SRCNN_ERROR_UNAVAILABLE, "%s is older than OpenGL 3.3", self->name);
     self->hardware = !is_software(text(GL_RENDERER));
-    self->many_registers = !self->hardware || strstr(text(GL_VENDOR), "NVIDIA");
+    self->is_nvidia = strstr(text(GL_VENDOR), "NVIDIA");
+    self->many_registers = self->is_nvidia || !self->hardware;
+    if (has_extension("GL_NVX_gpu_memory_info"))
+        self->dedicated_kilobytes = integer(GL_GPU_MEMORY_INFO_DEDICATED_VIDMEM_NVX);
     self->reports_resets = has_extension("GL_ARB_robustness");
     self->maps_persistently = has_extension("GL_ARB_buffer_storage");
     self->saves_binaries =

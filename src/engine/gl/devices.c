@@ -31,16 +31,46 @@ static bool open_egl_device(gl_context *context, egl_state *egl, int device, nee
     return open_if_suited(context, &provider, wanted, error);
 }
 
-static bool open_first_suited(gl_context *context, egl_state *egl, const srcnn_gl_provider *own,
-                              needs wanted, srcnn_error *error)
+/* The caller's own context comes before EGL's devices. */
+enum { OWN_CONTEXT = -1 };
+
+static bool open_candidate(gl_context *context, egl_state *egl, const srcnn_gl_provider *own,
+                           int candidate, needs wanted, srcnn_error *error)
+{
+    if (candidate == OWN_CONTEXT)
+        return own && open_if_suited(context, own, wanted, error);
+    return open_egl_device(context, egl, candidate, wanted, error);
+}
+
+static int hardware_count(void)
+{
+    int count = 0;
+    for (int device = egl_device_count(); device-- > 0;)
+        count += !egl_device_is_software(device);
+    return count;
+}
+
+/* A laptop offers its slow GPU first. The fast one is that with memory of its own, or with more.
+ * A context takes a tenth of a second, so the search ends at NVIDIA's, which is seldom the slower.
+ */
+static bool open_fastest_suited(gl_context *context, egl_state *egl, const srcnn_gl_provider *own,
+                                needs wanted, srcnn_error *error)
 {
     error_set(error, SRCNN_ERROR_UNAVAILABLE, "no OpenGL driver was found");
-    if (own && open_if_suited(context, own, wanted, error))
-        return true;
-    for (int device = 0, count = egl_device_count(); device < count; device++)
-        if (open_egl_device(context, egl, device, wanted, error))
+    int best = OWN_CONTEXT;
+    GLint most_memory = -1;
+    for (int candidate = OWN_CONTEXT, count = egl_device_count(); candidate < count; candidate++) {
+        if (!open_candidate(context, egl, own, candidate, wanted, error))
+            continue;
+        if (!wanted.hardware || context->is_nvidia || hardware_count() < 2)
             return true;
-    return false;
+        if (context->dedicated_kilobytes > most_memory) {
+            most_memory = context->dedicated_kilobytes;
+            best = candidate;
+        }
+        gl_context_close(context);
+    }
+    return most_memory >= 0 && open_candidate(context, egl, own, best, wanted, error);
 }
 
 bool gl_open_best_device(gl_context *context, egl_state *egl, const srcnn_options *options,
@@ -51,8 +81,8 @@ bool gl_open_best_device(gl_context *context, egl_state *egl, const srcnn_option
     needs best = {.hardware = true, .compute = compute};
     needs least = {.hardware = !named, .compute = compute};
     if (!options->use_device)
-        return open_first_suited(context, egl, options->gl_provider, best, error) ||
-               (named && open_first_suited(context, egl, options->gl_provider, least, error));
+        return open_fastest_suited(context, egl, options->gl_provider, best, error) ||
+               (named && open_fastest_suited(context, egl, options->gl_provider, least, error));
 
     int count = egl_device_count();
     if (options->device < 0 || options->device >= count)

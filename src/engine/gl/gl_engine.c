@@ -138,7 +138,8 @@ static void close_engine(engine *base)
 
 static bool start(gl_engine *self, const srcnn_options *options, srcnn_error *error)
 {
-    bool compute = options->backend != SRCNN_BACKEND_FRAGMENT && self->context.version >= 43;
+    bool compute = options->backend != SRCNN_BACKEND_FRAGMENT && !self->host.compute_failed &&
+                   self->context.version >= 43;
     srcnn_backend backend = compute ? SRCNN_BACKEND_COMPUTE : SRCNN_BACKEND_FRAGMENT;
     self->base = (engine){backend, "", load, unload, run, close_engine};
     snprintf(self->base.device, sizeof self->base.device, "%s", self->context.name);

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "engine/engine.h"
+
+/* Computes a busy spot of a finished band again on the CPU, and fails as DEVICE if the two differ.
+ * Sets `convincing` unless the band was too plain to show a fault. */
+bool spot_check(const plan *band, pool *threads, bool *convincing, srcnn_error *error);
