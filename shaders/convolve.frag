@@ -3,14 +3,13 @@
 // are its `others`, and only the last has an ending.
 //
 // Samplers and outputs take only constant indices, hence the lists EACH_INPUT and EACH_TARGET.
-precision highp sampler2D;
 
-uniform sampler2D maps[INPUTS];
+uniform Map maps[INPUTS];
 uniform ivec2 offsets; // the first is into the maps, both right and down
 
 #if HAS_OTHERS
-uniform sampler2D others[TARGETS];
-#define TOTAL(i) (sums[i] + texelFetch(others[i], pixel, 0))
+uniform Map others[TARGETS];
+#define TOTAL(i) (sums[i] + FETCH(others[i], pixel))
 #else
 #define TOTAL(i) sums[i]
 #endif
@@ -21,7 +20,7 @@ layout(std140) uniform Pass {
     vec4 weights[INPUTS * KERNEL * KERNEL * COMPONENTS * TARGETS];
 };
 
-layout(location = 0) out vec4 targets[TARGETS];
+layout(location = 0) out Texel targets[TARGETS];
 
 vec4 sums[TARGETS];
 
@@ -42,11 +41,11 @@ void main()
     for (int y = 0; y < KERNEL; y++) {
         for (int x = 0; x < KERNEL; x++) {
             ivec2 at = pixel + offsets.x + ivec2(x, y);
-#define ADD(i) add_texel(texelFetch(maps[i], at, 0), (i * KERNEL + y) * KERNEL + x);
+#define ADD(i) add_texel(FETCH(maps[i], at), (i * KERNEL + y) * KERNEL + x);
             EACH_INPUT(ADD)
         }
     }
 
-#define WRITE(i) targets[i] = is_zeroed(pixel) ? vec4(0) : ended(TOTAL(i), slopes[i]);
+#define WRITE(i) targets[i] = TEXEL(is_zeroed(pixel) ? vec4(0) : ended(TOTAL(i), slopes[i]));
     EACH_TARGET(WRITE)
 }

@@ -1,12 +1,18 @@
 // Makes the result from the network's output. Each draw serves a run of a cell's pixels for which
 // every colour's channel stays within one texture.
 uniform ivec2 origin;
-uniform sampler2D maps[COLOURS];
+uniform Map maps[COLOURS];
 uniform ivec2 run; // of the first colour's channels: where it starts, and where the next does
 
+#if FLOAT_RESULT
+layout(location = 0) out Texel colour;
+#define COLOUR TEXEL
+#else
 layout(location = 0) out vec4 colour;
+#define COLOUR vec4
+#endif
 
-#define FETCH(i) texelFetch(maps[i], pixel / CELL, 0)[channel_of(i, pixel) % 4]
+#define OUTPUT(i) FETCH(maps[i], pixel / CELL)[channel_of(i, pixel) % 4]
 
 void main()
 {
@@ -14,9 +20,9 @@ void main()
     if (channel_of(0, pixel) < run.x || channel_of(0, pixel) >= run.y)
         discard;
 #if COLOURS == 3
-    vec3 outputs = vec3(FETCH(0), FETCH(1), FETCH(2));
+    vec3 outputs = vec3(OUTPUT(0), OUTPUT(1), OUTPUT(2));
 #else
-    vec3 outputs = vec3(FETCH(0));
+    vec3 outputs = vec3(OUTPUT(0));
 #endif
-    colour = vec4(finished(origin + pixel, outputs), 1);
+    colour = COLOUR(vec4(finished(origin + pixel, outputs), 1));
 }

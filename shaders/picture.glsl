@@ -1,8 +1,5 @@
 // Bicubic's taps, and the way to and from YUV. Placed before each shader that makes the network's
 // input or uses its output, along with one of the two enlarge_*.glsl.
-precision highp float;
-precision highp int;
-precision highp sampler2D;
 
 uniform ivec2 source_size;
 

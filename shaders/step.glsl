@@ -1,6 +1,4 @@
 // What every step does with its results: see `ending` in node.h, and `zeroed` in schedule.h.
-precision highp float;
-precision highp int;
 
 uniform vec2 bounds;
 uniform ivec4 inside; // left, top, right and bottom

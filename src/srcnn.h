@@ -128,7 +128,7 @@ typedef enum srcnn_backend {
     SRCNN_BACKEND_AUTO,      /* as SRCNN_BACKEND_GPU where that works, else the CPU */
     SRCNN_BACKEND_GPU,       /* compute, else fragment, on real hardware only */
     SRCNN_BACKEND_COMPUTE,   /* OpenGL 4.3, in software too */
-    SRCNN_BACKEND_FRAGMENT,  /* OpenGL 3.3, in software too */
+    SRCNN_BACKEND_FRAGMENT,  /* OpenGL 3.3 or OpenGL ES 3.0, in software too */
     SRCNN_BACKEND_CPU,       /* never calls OpenGL */
     SRCNN_BACKEND_REFERENCE, /* plain, slow loops */
 } srcnn_backend;
@@ -136,9 +136,9 @@ typedef enum srcnn_backend {
 /* "auto", "gpu", "compute" and so on, or NULL for a value past the last. */
 const char *srcnn_backend_name(srcnn_backend backend);
 
-/* An OpenGL context of the caller's making: core profile, 3.3 or later, and for the library's use
- * alone. The callbacks run on the thread that calls the library. On Windows and macOS this is the
- * only way to a GPU, and `leave` should restore whatever context `enter` found. */
+/* An OpenGL context of the caller's making: 3.3 core or ES 3.0, or later, and for the library's
+ * use alone. The callbacks run on the thread that calls the library. On Windows and macOS this is
+ * the only way to a GPU, and `leave` should restore whatever context `enter` found. */
 typedef struct srcnn_gl_provider {
     void *user;
     bool (*create)(void *user, srcnn_error *error); /* called only if a context is needed */

@@ -14,15 +14,20 @@ __declspec(dllexport) int AmdPowerXpressRequestHighPerformance = 1;
 
 static GLFWwindow *window;
 
-static GLFWwindow *create_window(int major, int minor)
+static bool create_window(int api, int major, int minor)
 {
+    bool is_desktop = api == GLFW_OPENGL_API;
     glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+    glfwWindowHint(GLFW_CLIENT_API, api);
     glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, major);
     glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, minor);
-    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
-    glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, GLFW_TRUE);
-    glfwWindowHint(GLFW_CONTEXT_ROBUSTNESS, GLFW_LOSE_CONTEXT_ON_RESET);
-    return glfwCreateWindow(1, 1, "srcnn", NULL, NULL);
+    glfwWindowHint(GLFW_OPENGL_PROFILE,
+                   is_desktop ? GLFW_OPENGL_CORE_PROFILE : GLFW_OPENGL_ANY_PROFILE);
+    glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, is_desktop);
+    glfwWindowHint(GLFW_CONTEXT_ROBUSTNESS,
+                   is_desktop ? GLFW_LOSE_CONTEXT_ON_RESET : GLFW_NO_ROBUSTNESS);
+    window = glfwCreateWindow(1, 1, "srcnn", NULL, NULL);
+    return window != NULL;
 }
 
 static bool create(void *user, srcnn_error *error)
@@ -30,7 +35,9 @@ static bool create(void *user, srcnn_error *error)
     (void)user;
     glfwInitHint(GLFW_COCOA_MENUBAR, GLFW_FALSE);
     glfwInitHint(GLFW_COCOA_CHDIR_RESOURCES, GLFW_FALSE);
-    if (glfwInit() && ((window = create_window(4, 3)) || (window = create_window(3, 3))))
+    if (glfwInit() &&
+        (create_window(GLFW_OPENGL_API, 4, 3) || create_window(GLFW_OPENGL_API, 3, 3) ||
+         create_window(GLFW_OPENGL_ES_API, 3, 0)))
         return true;
     const char *cause = NULL;
     glfwGetError(&cause);

@@ -239,7 +239,7 @@ def validate_shader(validator, name, version, constants):
     constants |= {"SLOPED": 1, "ZEROED": 1, "MULTIPLIES": 1}
     enlarge = "enlarge_run.glsl" if name.endswith(".comp") else "enlarge_pixel.glsl"
     files = ["picture.glsl", enlarge] if name.startswith(("input", "finish")) else ["step.glsl"]
-    files.append(name)
+    files = ["maps.glsl"] * (not name.endswith(".comp")) + files + [name]
     lines = [f"#version {version}", *(f"#define {key} {value}" for key, value in constants.items())]
     Path(name).write_text("\n".join(lines + [(ROOT / "shaders" / f).read_text() for f in files]))
     subprocess.run([validator, name], check=True)
@@ -249,10 +249,12 @@ def validate_shader(validator, name, version, constants):
     "name",
     ["cover.vert", "input.frag", "convolve.frag", "combine.frag", "gather.frag", "finish.frag"],
 )
-def test_fragment_shaders_keep_to_glsl_es_3(tool, name):
+@pytest.mark.parametrize(("version", "packed"), [("330", 0), ("300 es", 0), ("300 es", 1)])
+def test_fragment_shaders_keep_to_glsl_3(tool, name, version, packed):
     constants = {"COMPONENTS": 4, "HAS_OTHERS": 1, "KERNEL": 3, "INPUTS": 2, "TARGETS": 2}
     constants |= {"EACH_INPUT(f)": "f(0) f(1)", "EACH_TARGET(f)": "f(0) f(1)"}
-    validate_shader(tool("glslangValidator"), name, "300 es", constants)
+    constants |= {"PACKED": packed, "FLOAT_RESULT": 1}
+    validate_shader(tool("glslangValidator"), name, version, constants)
 
 
 @pytest.mark.parametrize(

@@ -133,7 +133,8 @@ static const GLubyte *extension_at(GLenum name, GLuint index)
 {
     if (gpu_in_use && index == 0)
         return (const GLubyte *)"GL_NVX_gpu_memory_info";
-    return REAL(glGetStringi)(name, index);
+    const GLubyte *real = REAL(glGetStringi)(name, index);
+    return fault("bare_es") ? (const GLubyte *)"" : real;
 }
 
 const GLubyte *glGetString(GLenum name)
@@ -231,6 +232,17 @@ static void fill_buffer(GLenum target, GLsizeiptr size, const void *data, GLenum
     free(wrong);
 }
 
+static void attach(GLenum target, GLenum place, GLenum kind, GLuint texture, GLint level)
+{
+    REAL(glFramebufferTexture2D)(target, place, kind, texture, level);
+    GLint type = GL_NONE;
+    if (texture && fault("bare_es"))
+        REAL(glGetFramebufferAttachmentParameteriv)
+        (target, place, GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE, &type);
+    if (type == GL_FLOAT)
+        abort();
+}
+
 static void select_unit(GLenum unit)
 {
     if ((fault("minimal") || fault("16_units")) && unit >= GL_TEXTURE0 + 16)
@@ -257,6 +269,7 @@ function glXGetProcAddressARB(const GLubyte *wanted)
         {"glCreateShader", (function)make_shader},
         {"glDispatchCompute", (function)dispatch},
         {"glFenceSync", (function)make_fence},
+        {"glFramebufferTexture2D", (function)attach},
         {"glGenBuffers", (function)make_buffers},
         {"glGenFramebuffers", (function)make_framebuffers},
         {"glGenQueries", (function)make_queries},

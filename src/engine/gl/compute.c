@@ -1,7 +1,6 @@
 /* The OpenGL 4.3 technique: compute shaders over storage buffers. */
 #include "base/numbers.h"
 #include "engine/gl/dispatch.h"
-#include "engine/gl/staging.h"
 
 #include <stdlib.h>
 
@@ -20,7 +19,8 @@ static bool load(technique *self, const network *net, program **loaded, srcnn_er
     if (!made)
         return false;
     *loaded = &made->base;
-    made->runner = is_srcnn915(net) && self->context->many_registers ? &fused_srcnn915 : &step_by_step;
+    made->runner =
+        is_srcnn915(net) && self->context->many_registers ? &fused_srcnn915 : &step_by_step;
     if (!schedule_make(&made->order, net, (rewrites){.winograd = true}, error))
         return false;
     made->kernels = allocate((size_t)made->order.count, sizeof(compute_kernel), error);
@@ -86,14 +86,14 @@ static void copy_buffer(GLuint from, GLuint to, size_t size)
     glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, (GLsizeiptr)size);
 }
 
-static void upload(technique *base, const tile *part, GLuint staged)
+static void upload(technique *base, const staging *staged)
 {
-    copy_buffer(staged, ((compute *)base)->source.name, staged_bytes(&part->source));
+    copy_buffer(staged->name, ((compute *)base)->source.name, staged_bytes(&staged->layout));
 }
 
-static void download(technique *base, const tile *part, GLuint staged)
+static void download(technique *base, const staging *staged)
 {
-    copy_buffer(((compute *)base)->result.name, staged, staged_bytes(&part->result));
+    copy_buffer(((compute *)base)->result.name, staged->name, staged_bytes(&staged->layout));
 }
 
 static void use_shader(GLuint shader, const tile *part)

@@ -61,10 +61,16 @@ static bool is_software(const char *renderer)
 
 static bool describe(gl_context *self, srcnn_error *error)
 {
-    snprintf(self->name, sizeof self->name, "%s, OpenGL %s", text(GL_RENDERER), text(GL_VERSION));
+    self->is_es = strstr(text(GL_VERSION), "OpenGL ES") != NULL;
+    snprintf(self->name, sizeof self->name, "%s, %s%s", text(GL_RENDERER),
+             self->is_es ? "" : "OpenGL ", text(GL_VERSION));
     self->version = 10 * integer(GL_MAJOR_VERSION) + integer(GL_MINOR_VERSION);
-    if (self->version < 33)
-        return FAIL(error, SRCNN_ERROR_UNAVAILABLE, "%s is older than OpenGL 3.3", self->name);
+    if (self->version < (self->is_es ? 30 : 33))
+        return FAIL(error, SRCNN_ERROR_UNAVAILABLE, "%s is older than OpenGL 3.3 and OpenGL ES 3.0",
+                    self->name);
+    if (self->is_es)
+        self->version = 30;
+    self->renders_floats = !self->is_es || has_extension("GL_EXT_color_buffer_float");
     self->hardware = !is_software(text(GL_RENDERER));
     self->is_nvidia = strstr(text(GL_VENDOR), "NVIDIA");
     self->many_registers = self->is_nvidia || !self->hardware;
@@ -72,8 +78,8 @@ static bool describe(gl_context *self, srcnn_error *error)
         self->dedicated_kilobytes = integer(GL_GPU_MEMORY_INFO_DEDICATED_VIDMEM_NVX);
     self->reports_resets = has_extension("GL_ARB_robustness");
     self->maps_persistently = has_extension("GL_ARB_buffer_storage");
-    self->saves_binaries =
-        has_extension("GL_ARB_get_program_binary") && integer(GL_NUM_PROGRAM_BINARY_FORMATS) > 0;
+    self->saves_binaries = (self->is_es || has_extension("GL_ARB_get_program_binary")) &&
+                           integer(GL_NUM_PROGRAM_BINARY_FORMATS) > 0;
     self->texture_size = integer(GL_MAX_TEXTURE_SIZE);
     self->texture_units = integer(GL_MAX_TEXTURE_IMAGE_UNITS);
     self->draw_buffers = min_int(integer(GL_MAX_DRAW_BUFFERS), integer(GL_MAX_COLOR_ATTACHMENTS));

@@ -12,6 +12,8 @@ typedef struct gl_context {
     host_context host;
     char name[256];
     int version; /* 43 for 4.3 */
+    bool is_es;  /* OpenGL ES, which counts as 3.0 whatever more it offers */
+    bool renders_floats;
     bool hardware, is_nvidia;
     bool
         many_registers; /* a thread can keep over 200 floats, where Intel's GPUs manage about 100 */

@@ -52,27 +52,47 @@ static EGLContext create_core_context(EGLDisplay display, int version, bool repo
     return eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
 }
 
+static void create_desktop_context(egl_state *self)
+{
+    /* Some drivers give exactly the version asked for, so ask for the best first. */
+    static const int versions[] = {43, 33};
+    for (int attempt = 0; attempt < 2 * COUNT_OF(versions) && !self->context; attempt++)
+        self->context = create_core_context(self->display, versions[attempt / 2], attempt % 2 == 0);
+}
+
+static void create_es_context(egl_state *self)
+{
+    const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE};
+    self->context = eglCreateContext(self->display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
+}
+
+static bool choose_api(egl_state *self, EGLenum api)
+{
+    self->api = api;
+    return eglBindAPI(api);
+}
+
 static bool create(void *user, srcnn_error *error)
 {
     egl_state *self = user;
     EGLDeviceEXT device = find_device(self->device);
     self->display = device ? eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, NULL) : NULL;
-    if (!self->display || !eglInitialize(self->display, NULL, NULL) || !eglBindAPI(EGL_OPENGL_API))
+    if (!self->display || !eglInitialize(self->display, NULL, NULL))
         return FAIL(error, SRCNN_ERROR_UNAVAILABLE, "device %d does not start (EGL error 0x%04X)",
                     self->device, (unsigned)eglGetError());
-
-    /* Some drivers give exactly the version asked for, so ask for the best first. */
-    static const int versions[] = {43, 33};
-    for (int attempt = 0; attempt < 2 * COUNT_OF(versions) && !self->context; attempt++)
-        self->context = create_core_context(self->display, versions[attempt / 2], attempt % 2 == 0);
-    return self->context || FAIL(error, SRCNN_ERROR_UNAVAILABLE,
-                                 "device %d offers no OpenGL 3.3 context", self->device);
+    if (choose_api(self, EGL_OPENGL_API))
+        create_desktop_context(self);
+    if (!self->context && choose_api(self, EGL_OPENGL_ES_API))
+        create_es_context(self);
+    return self->context ||
+           FAIL(error, SRCNN_ERROR_UNAVAILABLE,
+                "device %d offers neither OpenGL 3.3 nor OpenGL ES 3.0", self->device);
 }
 
 static bool enter(void *user)
 {
     const egl_state *self = user;
-    return eglBindAPI(EGL_OPENGL_API) &&
+    return eglBindAPI(self->api) &&
            eglMakeCurrent(self->display, EGL_NO_SURFACE, EGL_NO_SURFACE, self->context);
 }
 

@@ -6,6 +6,7 @@
 /* What a provider needs to remember. It must stay in place while its context lives. */
 typedef struct egl_state {
     int device;
+    unsigned api;
     void *display, *context;
 } egl_state;
 

@@ -1,6 +1,5 @@
-/* The OpenGL 3.3 technique: every step draws one triangle into textures. */
+/* The technique for OpenGL 3.3 and OpenGL ES 3.0: every step draws one triangle into textures. */
 #include "engine/gl/passes.h"
-#include "engine/gl/staging.h"
 #include "engine/gl/technique.h"
 
 #include <stdlib.h>
@@ -23,23 +22,38 @@ typedef struct fragment {
     technique base;
     GLuint source, result;
     GLuint input_shader, finish_shader;
-    buffer maps; /* of map_texture, by their numbers */
+    buffer maps;               /* of map_texture, by their numbers */
+    int map_width, map_height; /* WebGL draws only to targets of one size */
+    uint64_t sized_for;        /* a network's id: another's may have far more maps */
 } fragment;
 
 typedef struct texel_format {
-    GLint grey, rgb, target;
-    GLenum type;
+    GLint stored;
+    GLenum components, type;
 } texel_format;
 
-static const texel_format formats[] = {
-    [SRCNN_U8] = {GL_R8, GL_RGB8, GL_RGBA8, GL_UNSIGNED_BYTE},
-    [SRCNN_U16] = {GL_R16, GL_RGB16, GL_RGBA16, GL_UNSIGNED_SHORT},
-    [SRCNN_F32] = {GL_R32F, GL_RGB32F, GL_RGBA32F, GL_FLOAT},
-};
-
-static GLenum components_of(const srcnn_image *image)
+/* For 1, 3 or 4 channels. */
+static texel_format plain_format(int channels, srcnn_sample sample)
 {
-    return image->channels == 1 ? GL_RED : GL_RGB;
+    static const GLint stored[][5] = {[SRCNN_U8] = {[1] = GL_R8, [3] = GL_RGB8, GL_RGBA8},
+                                      [SRCNN_U16] = {[1] = GL_R16, [3] = GL_RGB16, GL_RGBA16},
+                                      [SRCNN_F32] = {[1] = GL_R32F, [3] = GL_RGB32F, GL_RGBA32F}};
+    static const GLenum components[] = {[1] = GL_RED, [3] = GL_RGB, GL_RGBA};
+    static const GLenum types[] = {
+        [SRCNN_U8] = GL_UNSIGNED_BYTE, [SRCNN_U16] = GL_UNSIGNED_SHORT, [SRCNN_F32] = GL_FLOAT};
+    return (texel_format){.stored = stored[sample][channels],
+                          .components = components[channels],
+                          .type = types[sample]};
+}
+
+/* Of what is drawn to: see shaders/maps.glsl. */
+static texel_format target_format(const gl_context *context, int channels, srcnn_sample sample)
+{
+    if (sample != SRCNN_F32 || context->renders_floats)
+        return plain_format(channels, sample);
+    return (texel_format){.stored = channels == 1 ? GL_R32UI : GL_RGBA32UI,
+                          .components = channels == 1 ? GL_RED_INTEGER : GL_RGBA_INTEGER,
+                          .type = GL_UNSIGNED_INT};
 }
 
 static tile_limits limits_for(const network *net, const schedule *order, const gl_context *context)
@@ -104,26 +118,27 @@ static void bind_texture(int unit, GLuint texture)
     glBindTexture(GL_TEXTURE_2D, texture);
 }
 
-static void shape_texture(GLuint *texture, GLint format, int width, int height)
+static void shape_texture(GLuint *texture, texel_format format, int width, int height)
 {
     if (!*texture)
         glGenTextures(1, texture);
     bind_texture(0, *texture);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-    glTexImage2D(GL_TEXTURE_2D, 0, format, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    glTexImage2D(GL_TEXTURE_2D, 0, format.stored, width, height, 0, format.components, format.type,
+                 NULL);
 }
 
-static void reserve_maps(const fragment *self, span numbers, rect area)
+static void reserve_maps(const fragment *self, span numbers)
 {
     for (int i = numbers.first; i < numbers.first + numbers.count; i++) {
         map_texture *map = map_at(self, i);
-        if (map->width < area.width || map->height < area.height) {
-            map->width = max_int(map->width, area.width);
-            map->height = max_int(map->height, area.height);
-            shape_texture(&map->name, i == LUMA_MAP ? GL_R32F : GL_RGBA32F, map->width,
-                          map->height);
-        }
+        if (map->width == self->map_width && map->height == self->map_height)
+            continue;
+        map->width = self->map_width;
+        map->height = self->map_height;
+        texel_format format = target_format(self->base.context, i == LUMA_MAP ? 1 : 4, SRCNN_F32);
+        shape_texture(&map->name, format, map->width, map->height);
     }
 }
 
@@ -133,31 +148,40 @@ static bool prepare(technique *base, const program *loaded, const tile *part, sr
     fragment *self = (fragment *)base;
     const network *net = part->network;
     const srcnn_image *source = &part->source, *result = &part->result;
-    const texel_format *format = &formats[source->sample];
-    shape_texture(&self->source, source->channels == 1 ? format->grey : format->rgb, source->width,
+    srcnn_sample source_sample = staged_sample(base->context, source->sample);
+    srcnn_sample result_sample = staged_sample(base->context, result->sample);
+    shape_texture(&self->source, plain_format(source->channels, source_sample), source->width,
                   source->height);
-    shape_texture(&self->result, formats[result->sample].target, result->width, result->height);
+    shape_texture(&self->result, target_format(base->context, 4, result_sample), result->width,
+                  result->height);
     if (!grow_list(&self->maps, map_count(&steps->order) * sizeof(map_texture), error))
         return false;
     rect largest = tile_area(part, net->reach);
-    reserve_maps(self, (span){first_map(&steps->order, steps->order.steps), 1}, largest);
+    if (self->sized_for != net->id)
+        self->map_width = self->map_height = 0;
+    self->sized_for = net->id;
+    self->map_width = max_int(self->map_width, largest.width);
+    self->map_height = max_int(self->map_height, largest.height);
+    reserve_maps(self, (span){first_map(&steps->order, steps->order.steps), 1});
     for (const pass *next = first_pass(steps); next < end_of_passes(steps); next++)
-        reserve_maps(self, next->targets, largest);
+        reserve_maps(self, next->targets);
 
     shader_recipe input = picture_recipe("input.frag", net, source);
     shader_recipe finish = picture_recipe("finish.frag", net, source);
+    recipe_define(&finish, "FLOAT_RESULT", result_sample == SRCNN_F32);
     return shader_get(base->shaders, &input, &self->input_shader, error) &&
            shader_get(base->shaders, &finish, &self->finish_shader, error);
 }
 
-static void upload(technique *base, const tile *part, GLuint staged)
+static void upload(technique *base, const staging *staged)
 {
-    const srcnn_image *source = &part->source;
+    const srcnn_image *source = &staged->layout;
+    texel_format format = plain_format(source->channels, source->sample);
     bind_texture(0, ((fragment *)base)->source);
-    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, staged);
+    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, staged->name);
     glPixelStorei(GL_UNPACK_ROW_LENGTH, staged_pitch(source));
-    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, source->width, source->height, components_of(source),
-                    formats[source->sample].type, NULL);
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, source->width, source->height, format.components,
+                    format.type, source->pixels);
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
 }
 
@@ -198,7 +222,8 @@ static void draw_pass(fragment *self, const fragment_program *steps, const pass 
     for (int i = 0; i < next->others.count; i++)
         bind_texture(next->inputs.count + i, map_at(self, next->others.first + i)->name);
     rect area = tile_area(part, next->work->margin);
-    draw_into(self, map_at(self, next->targets.first), next->targets.count, area, next->size / sizeof(float));
+    draw_into(self, map_at(self, next->targets.first), next->targets.count, area,
+              next->size / sizeof(float));
 }
 
 /* See shaders/finish.frag. */
@@ -232,14 +257,14 @@ static void draw(technique *base, const program *loaded, const tile *part)
     draw_result(self, map_at(self, first_map(order, schedule_output(order))), part);
 }
 
-static void download(technique *base, const tile *part, GLuint staged)
+static void download(technique *base, const staging *staged)
 {
-    (void)base;
-    const srcnn_image *result = &part->result;
-    glBindBuffer(GL_PIXEL_PACK_BUFFER, staged);
+    const srcnn_image *result = &staged->layout;
+    texel_format format = target_format(base->context, result->channels, result->sample);
+    glBindBuffer(GL_PIXEL_PACK_BUFFER, staged->name);
     glPixelStorei(GL_PACK_ROW_LENGTH, staged_pitch(result));
-    glReadPixels(0, 0, result->width, result->height, components_of(result),
-                 formats[result->sample].type, NULL);
+    glReadPixels(0, 0, result->width, result->height, format.components, format.type,
+                 result->pixels);
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
 }
 

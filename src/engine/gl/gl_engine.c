@@ -1,7 +1,6 @@
 /* Runs a technique over a band's tiles. While the GPU works on one, the CPU collects the last. */
 #include "base/system.h"
 #include "engine/gl/devices.h"
-#include "engine/gl/staging.h"
 #include "engine/gl/technique.h"
 
 #include <stdio.h>
@@ -37,25 +36,36 @@ static bool timed_copy(const gl_engine *self, const staging *staged, const srcnn
     return copied;
 }
 
+/* OpenGL ES has no clock, and its readback waits for all before it. */
+static void stamp(const gl_engine *self, const slot *flight, int moment)
+{
+    if (!self->context.is_es)
+        glQueryCounter(flight->stamps[moment], GL_TIMESTAMP);
+}
+
 static bool submit(gl_engine *self, const program *loaded, slot *flight, srcnn_error *error)
 {
     technique *method = self->method;
     const tile *part = &flight->part;
-    staging_reserve(&flight->source, &self->context, &part->source);
-    staging_reserve(&flight->result, &self->context, &part->result);
-    if (!method->prepare(method, loaded, part, error) ||
+    if (!staging_reserve(&flight->source, &self->context, &part->source, error) ||
+        !staging_reserve(&flight->result, &self->context, &part->result, error) ||
+        !method->prepare(method, loaded, part, error) ||
         !gl_check(&self->context, "making room for a tile", error) ||
         !timed_copy(self, &flight->source, &part->source, &self->host.timings->upload, error))
         return false;
 
-    glQueryCounter(flight->stamps[STARTED], GL_TIMESTAMP);
-    method->upload(method, part, flight->source.name);
-    glQueryCounter(flight->stamps[UPLOADED], GL_TIMESTAMP);
+    double start = clock_seconds();
+    stamp(self, flight, STARTED);
+    method->upload(method, &flight->source);
+    stamp(self, flight, UPLOADED);
     method->draw(method, loaded, part);
-    glQueryCounter(flight->stamps[DRAWN], GL_TIMESTAMP);
-    method->download(method, part, flight->result.name);
-    glQueryCounter(flight->stamps[DOWNLOADED], GL_TIMESTAMP);
-    flight->done = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    stamp(self, flight, DRAWN);
+    method->download(method, &flight->result);
+    stamp(self, flight, DOWNLOADED);
+    if (self->context.is_es)
+        self->host.timings->kernels += clock_seconds() - start;
+    else
+        flight->done = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     glFlush();
     return gl_check(&self->context, "running the network", error);
 }
@@ -85,10 +95,12 @@ static void add_gpu_times(const slot *flight, srcnn_timings *timings)
 
 static bool collect(const gl_engine *self, const slot *flight, srcnn_error *error)
 {
-    if (!wait_for(self, flight, error))
-        return false;
     srcnn_timings *timings = self->host.timings;
-    add_gpu_times(flight, timings);
+    if (!self->context.is_es) {
+        if (!wait_for(self, flight, error))
+            return false;
+        add_gpu_times(flight, timings);
+    }
     return timed_copy(self, &flight->result, &flight->part.result, &timings->readback, error) &&
            gl_check(&self->context, "reading the result", error);
 }
@@ -131,6 +143,10 @@ static void close_engine(engine *base)
     gl_engine *self = (gl_engine *)base;
     gl_context_close(&self->context);
     shader_cache_free(&self->shaders);
+    for (int i = 0; i < SLOTS; i++) {
+        staging_free(&self->slots[i].source);
+        staging_free(&self->slots[i].result);
+    }
     if (self->method)
         self->method->destroy(self->method);
     free(self);

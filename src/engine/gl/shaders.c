@@ -43,7 +43,7 @@ static bool fail_with_log(const char *file, const char *stage, char *log, srcnn_
                 *log ? log : "the driver gave no reason");
 }
 
-enum { SOURCE_PARTS = 6 };
+enum { SOURCE_PARTS = 7 };
 
 static const shader_recipe cover = {.file = "cover.vert"};
 
@@ -52,9 +52,12 @@ bool is_compute_shader(const char *file)
     return strstr(file, ".comp") != NULL;
 }
 
-static void list_source(const shader_recipe *recipe, const char *parts[SOURCE_PARTS])
+static void list_source(const shader_cache *cache, const shader_recipe *recipe,
+                        const char *parts[SOURCE_PARTS])
 {
-    *parts++ = is_compute_shader(recipe->file) ? "#version 430\n" : "#version 330\n";
+    bool computes = is_compute_shader(recipe->file);
+    *parts++ = computes ? "#version 430\n" : cache->fragment_header;
+    *parts++ = file_text(computes ? NULL : "maps.glsl");
     *parts++ = recipe->constants;
     *parts++ = file_text(recipe->preludes[0]);
     *parts++ = file_text(recipe->preludes[1]);
@@ -62,19 +65,20 @@ static void list_source(const shader_recipe *recipe, const char *parts[SOURCE_PA
     *parts = file_text(recipe->file);
 }
 
-static uint64_t hash_source(uint64_t so_far, const shader_recipe *recipe)
+static uint64_t hash_source(const shader_cache *cache, uint64_t so_far, const shader_recipe *recipe)
 {
     const char *parts[SOURCE_PARTS];
-    list_source(recipe, parts);
+    list_source(cache, recipe, parts);
     for (int i = 0; i < SOURCE_PARTS; i++)
         so_far = hash_more(so_far, parts[i], strlen(parts[i]));
     return so_far;
 }
 
-static bool attach(GLuint linked, GLenum kind, const shader_recipe *recipe, srcnn_error *error)
+static bool attach(const shader_cache *cache, GLuint linked, GLenum kind,
+                   const shader_recipe *recipe, srcnn_error *error)
 {
     const char *parts[SOURCE_PARTS];
-    list_source(recipe, parts);
+    list_source(cache, recipe, parts);
     GLuint stage = glCreateShader(kind);
     glShaderSource(stage, COUNT_OF(parts), parts, NULL);
     glCompileShader(stage);
@@ -87,12 +91,13 @@ static bool attach(GLuint linked, GLenum kind, const shader_recipe *recipe, srcn
     return compiled || fail_with_log(recipe->file, "compile", log, error);
 }
 
-static bool build(GLuint shader, const shader_recipe *recipe, srcnn_error *error)
+static bool build(const shader_cache *cache, GLuint shader, const shader_recipe *recipe,
+                  srcnn_error *error)
 {
     bool compiled = is_compute_shader(recipe->file)
-                        ? attach(shader, GL_COMPUTE_SHADER, recipe, error)
-                        : attach(shader, GL_VERTEX_SHADER, &cover, error) &&
-                              attach(shader, GL_FRAGMENT_SHADER, recipe, error);
+                        ? attach(cache, shader, GL_COMPUTE_SHADER, recipe, error)
+                        : attach(cache, shader, GL_VERTEX_SHADER, &cover, error) &&
+                              attach(cache, shader, GL_FRAGMENT_SHADER, recipe, error);
     if (!compiled)
         return false;
     glLinkProgram(shader);
@@ -107,12 +112,12 @@ static bool load_or_build(const shader_cache *cache, GLuint shader, const shader
                           srcnn_error *error)
 {
     if (!cache->folder)
-        return build(shader, recipe, error);
-    uint64_t key = hash_source(hash_source(cache->driver_hash, &cover), recipe);
+        return build(cache, shader, recipe, error);
+    uint64_t key = hash_source(cache, hash_source(cache, cache->driver_hash, &cover), recipe);
     if (binary_load(cache->folder, key, shader))
         return true;
     glProgramParameteri(shader, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
-    if (!build(shader, recipe, error))
+    if (!build(cache, shader, recipe, error))
         return false;
     binary_save(cache->folder, key, shader);
     return true;
@@ -122,6 +127,9 @@ void shader_cache_start(shader_cache *cache, const gl_context *context, const ch
                         double *compile_seconds)
 {
     cache->compile_seconds = compile_seconds;
+    snprintf(cache->fragment_header, sizeof cache->fragment_header,
+             "#version %s\n#define PACKED %d\n", context->is_es ? "300 es" : "330",
+             !context->renders_floats);
     cache->folder = folder && context->saves_binaries ? text_format(NULL, "%s", folder) : NULL;
     cache->driver_hash = hash_more(HASH_START, context->name, strlen(context->name));
 }

@@ -17,6 +17,7 @@ bool is_compute_shader(const char *file);
 
 typedef struct shader_cache {
     buffer entries;
+    char fragment_header[64];
     double *compile_seconds;
     char *folder; /* for binaries; NULL for none */
     uint64_t driver_hash;
