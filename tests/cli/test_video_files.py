@@ -395,9 +395,8 @@ def test_the_first_frame_as_a_picture(ffmpeg):
 def test_what_was_trimmed_off_stays_off(plain, ffmpeg, probe, kind):
     ffmpeg(f"-ss 0.4 -i {plain} -c copy in.mp4")
     enlarge("in.mp4", f"out.{kind}")
-    facts = probe(f"out.{kind}")
-    assert times(facts) == pytest.approx(np.arange(6) / 10, abs=0.051)
-    assert float(facts["format"]["duration"]) < 0.7
+    assert times(probe(f"out.{kind}")) == pytest.approx(np.arange(6) / 10, abs=0.051)
+    assert 0.59 < len(ffmpeg(f"-i out.{kind} -vn -ar 1000 -f u8 -")) / 1000 < 0.7
 
 
 @pytest.mark.parametrize("kind", ["mp4", "mkv"])

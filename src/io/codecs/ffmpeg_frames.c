@@ -75,13 +75,21 @@ void view_planes(const AVFrame *native, srcnn_frame *frame)
             (srcnn_plane){.samples = native->data[i], .stride = (size_t)native->linesize[i]};
 }
 
-static char *describe_graph(const AVFrame *first, AVRational tick, const char *filters,
-                            srcnn_error *error)
+static char *picture_graph(const AVFrame *first, AVRational tick, const char *filters,
+                           srcnn_error *error)
 {
-    if (first->nb_samples == 0)
-        return text_format(
-            error, "buffer@in=video_size=%dx%d:pix_fmt=%d:time_base=%d/%d,%s,buffersink@out",
-            first->width, first->height, first->format, tick.num, tick.den, filters);
+    char colours[64] = "";
+    if (LIBAVFILTER_VERSION_MAJOR >= 10) /* FFmpeg 7 converts colours that were not announced */
+        snprintf(colours, sizeof colours, ":colorspace=%d:range=%d", (int)first->colorspace,
+                 (int)first->color_range);
+    return text_format(
+        error, "buffer@in=video_size=%dx%d:pix_fmt=%d:time_base=%d/%d%s,%s,buffersink@out",
+        first->width, first->height, first->format, tick.num, tick.den, colours, filters);
+}
+
+static char *sound_graph(const AVFrame *first, AVRational tick, const char *filters,
+                         srcnn_error *error)
+{
     char layout[256];
     ffmpeg.av_channel_layout_describe(&first->ch_layout, layout, sizeof layout);
     return text_format(error,
@@ -93,7 +101,9 @@ static char *describe_graph(const AVFrame *first, AVRational tick, const char *f
 bool filter_chain_open(filter_chain *self, const AVFrame *first, AVRational tick,
                        const char *filters, int threads, srcnn_error *error)
 {
-    char *text = describe_graph(first, tick, filters, error);
+    bool is_sound = first->nb_samples > 0;
+    char *text = is_sound ? sound_graph(first, tick, filters, error)
+                          : picture_graph(first, tick, filters, error);
     self->graph = text ? ffmpeg.avfilter_graph_alloc() : NULL;
     int code = AVERROR(ENOMEM);
     if (self->graph) {
@@ -102,7 +112,6 @@ bool filter_chain_open(filter_chain *self, const AVFrame *first, AVRational tick
     }
     free(text);
     if (code >= 0) {
-        bool is_sound = first->nb_samples > 0;
         self->source =
             ffmpeg.avfilter_graph_get_filter(self->graph, is_sound ? "abuffer@in" : "buffer@in");
         self->sink = ffmpeg.avfilter_graph_get_filter(self->graph, is_sound ? "abuffersink@out"

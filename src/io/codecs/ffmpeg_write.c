@@ -208,12 +208,15 @@ static bool write_other(track *to, AVPacket *packet, srcnn_error *error)
     return subtitle_track_write(to, packet, error);
 }
 
-/* A trimmed MP4 keeps sound from before its start, which other containers would play. Decoders need
- * only the last of it. */
+/* A trimmed MP4 keeps sound from before its start, which other containers would play unless it is
+ * stated as padding. Decoders need only the last of it. */
 static bool is_trimmed_off(const writer *self, const track *to, const AVPacket *packet)
 {
     const double lead_in = 0.05;
-    return packet->flags & AV_PKT_FLAG_DISCARD && !self->kind->is_quicktime && !to->encoder &&
+    if (!to->stream || to->encoder || self->kind->is_quicktime ||
+        to->stream->codecpar->initial_padding > 0)
+        return false;
+    return packet->pts != AV_NOPTS_VALUE &&
            (double)packet->pts * av_q2d(to->source_tick) < -lead_in;
 }
 

@@ -126,31 +126,47 @@ const container *container_of(const codec *format)
     return NULL;
 }
 
+/* In a `cicp`. */
+enum { BT709 = 1, FCC = 4, PAL = 5, NTSC = 6, BT2020 = 9, BT2020_CONSTANT = 10 };
+
+static srcnn_matrix nearest_matrix(uint8_t code)
+{
+    if (code == BT2020 || code == BT2020_CONSTANT)
+        return SRCNN_MATRIX_BT2020;
+    return code >= FCC && code <= NTSC ? SRCNN_MATRIX_BT601 : SRCNN_MATRIX_BT709;
+}
+
+static uint8_t likely_matrix(const srcnn_frame *shape, uint8_t primaries)
+{
+    if (primaries == BT2020)
+        return BT2020;
+    if (shape->width >= 1280 || shape->height > 576)
+        return BT709;
+    return shape->height == 576 ? PAL : NTSC;
+}
+
+static uint8_t likely_primaries(const srcnn_frame *shape)
+{
+    if (shape->matrix == SRCNN_MATRIX_BT2020)
+        return BT2020;
+    if (shape->matrix == SRCNN_MATRIX_BT601 && shape->height == 576)
+        return PAL;
+    bool has_ntsc_lines = shape->height == 480 || shape->height == 486;
+    return shape->matrix == SRCNN_MATRIX_BT601 && has_ntsc_lines ? NTSC : BT709;
+}
+
 void guess_colours(video_format *format)
 {
-    enum { BT709 = 1, FCC = 4, PAL = 5, NTSC = 6, BT2020 = 9, BT2020_CONSTANT = 10 };
     cicp *colours = &format->colours;
-    int width = format->shape.width, height = format->shape.height;
-    bool is_sd = width < 1280 && height <= 576;
-    bool is_pal = is_sd && height == 576, is_ntsc = is_sd && (height == 480 || height == 486);
+    srcnn_frame *shape = &format->shape;
     if (colours->matrix == UNSTATED)
-        colours->matrix = colours->primaries == BT2020 ? BT2020
-                          : !is_sd                     ? BT709
-                          : is_pal                     ? PAL
-                                                       : NTSC;
-    bool is_601 = colours->matrix >= FCC && colours->matrix <= NTSC;
-    bool is_2020 = colours->matrix == BT2020 || colours->matrix == BT2020_CONSTANT;
+        colours->matrix = likely_matrix(shape, colours->primaries);
+    shape->matrix = nearest_matrix(colours->matrix);
     if (colours->primaries == UNSTATED)
-        colours->primaries = is_2020             ? BT2020
-                             : is_601 && is_pal  ? PAL
-                             : is_601 && is_ntsc ? NTSC
-                                                 : BT709;
-    if (colours->transfer == UNSTATED && !is_2020)
-        colours->transfer = is_601 ? NTSC : BT709; /* two names for one curve */
-    colours->full_range = format->shape.full_range;
-    format->shape.matrix = is_2020  ? SRCNN_MATRIX_BT2020
-                           : is_601 ? SRCNN_MATRIX_BT601
-                                    : SRCNN_MATRIX_BT709;
+        colours->primaries = likely_primaries(shape);
+    if (colours->transfer == UNSTATED && shape->matrix != SRCNN_MATRIX_BT2020)
+        colours->transfer = shape->matrix == SRCNN_MATRIX_BT601 ? NTSC : BT709; /* the same curve */
+    colours->full_range = shape->full_range;
 }
 
 int read_stream(const decoding *job, void *bytes, size_t most)
