@@ -112,19 +112,25 @@ def returning(luma: str) -> str:
 
 
 def last_pass(chain: Chain, outputs: list[str], video: Levels) -> Pass:
-    if chain.upsample == "bicubic":
-        reads, terms = outputs, [f"luma += {outputs[0]}_texOff(0).x;"]
-    elif chain.upsample == "subpixel":
-        reads, terms = outputs, shuffle(outputs, chain.scale)
-    else:
-        reads, terms = [SOURCE, *outputs], [*BICUBIC, *shuffle(outputs, chain.scale)]
+    reads, levels = [SOURCE, *outputs], LEVELS[chain.luma]
     if len(reads) > MAX_TEXTURES:
         raise ValueError(
             f"a pixel shuffle of scale {chain.scale} needs {len(reads)} textures at once,"
             f" and mpv can read {MAX_TEXTURES}"
         )
-    result = returning(LEVELS[chain.luma].conversion_to(video, "luma"))
-    body = ["float luma = 0.0;", *terms, result]
+    terms = {
+        "bicubic": [f"luma += {outputs[0]}_texOff(0).x;"],
+        "shuffle": [*BICUBIC, *shuffle(outputs, chain.scale)],
+        "subpixel": shuffle(outputs, chain.scale),
+    }
+    body = [
+        "float luma = 0.0;",
+        *terms[chain.upsample],
+        # As in srcnn, ripples leave the nominal range only as far as the source does.
+        f"float source = {SOURCE}_texOff(0).x;",
+        f"luma = clamp(luma, min(source, {levels.black:#.8g}), max(source, {levels.white:#.8g}));",
+        returning(levels.conversion_to(video, "luma")),
+    ]
     return Pass(reads=reads, writes="LUMA", body=body, zoom=chain.scale)
 
 

@@ -104,8 +104,7 @@ def test_model_files(torch_python, through_libplacebo, channels, scale, settings
     write_video(video_range)
     model = write_model(channels, scale=scale, **settings)
     torch_python(EXPORT, model, "--range", video_range, "-o", "s.glsl")
-    limits = (16, 235) if video_range == "studio" else (0, 255)  # where srcnn clamps
-    assert_alike(through_libplacebo(scale).clip(*limits), own_luma(model, scale), scale)
+    assert_alike(through_libplacebo(scale), own_luma(model, scale), scale)
 
 
 @pytest.mark.parametrize("output", ["gpu", "gpu-next"])
