@@ -311,16 +311,19 @@ def test_the_manual_s_example(program):
 def test_a_wheel_in_a_fresh_environment(torch_python):
     """The environment borrows the package's dependencies, so that nothing is downloaded."""
     offline = ["--no-deps", "--no-index", "--no-cache-dir"]
-    quick = ["-C", "cmake.build-type=None", "-C", "cmake.define.SRCNN_OPENGL=OFF"]
+    settings = ["build-type=None", "define.SRCNN_OPENGL=OFF"]
+    quick = [f"--config-settings=cmake.{setting}" for setting in settings]
     torch_python("-m", "pip", "wheel", *offline, "--no-build-isolation", *quick, ROOT)
     [wheel] = Path().glob("srcnn-*-py3-none-*.whl")
     assert wheel.name.split("-")[1] in srcnn("--version").stdout.decode()
-    torch_python("-m", "venv", "--system-site-packages", "--without-pip", "fresh")
+    torch_python("-m", "venv", "--without-pip", "fresh")
+    borrowed = torch_python("-c", "import site; print(*site.getsitepackages(), sep='\\n')").stdout
+    (next(Path("fresh").glob("lib/*/site-packages")) / "borrowed.pth").write_text(borrowed)
 
     def run(name, *arguments):
         return subprocess.check_output([f"fresh/bin/{name}", *arguments], text=True)
 
-    run("python", "-m", "pip", "install", *offline, "--no-compile", wheel)
+    run("python", "-m", "pip", "install", *offline, "--no-compile", "--ignore-installed", wheel)
     write_safetensors("theirs.safetensors", random_tensors([3, 3], [4, 1]), {})
     run("srcnn-import", "theirs.safetensors", "--scale", "3", "-o", "m.safetensors")
     np.save("a.npy", PHOTO)
