@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -33,7 +35,7 @@ def source(tmp_path, monkeypatch):
 @pytest.mark.parametrize("model", ["srcnn", "fast"])
 def test_results_match(source, model):
     said = emulated(source, "-o", "b.png", "-s", 3, "-m", model, "-v").stderr
-    assert b"no OpenGL" in said and b"portable" not in said
+    assert b"backend cpu" in said and b"portable" not in said
     assert difference(pixels("b.png"), upscale(source, "-s", 3, "-m", model)) <= 1
 
 
@@ -85,3 +87,24 @@ def test_windows_paths_and_wildcards(source):
     emulated("*.png", "-o", "NUL", "-f", "bmp")
     assert b"is an input" in emulated(source, "-o", f"{absolute}\\A.PNG", status=1).stderr
     assert files_here() == ["a.png", "out/deep/a.png", "out/deep_x2/a.png"]
+
+
+@on_windows
+@pytest.mark.parametrize("backend", ["compute", "fragment"])
+def test_opengl_through_a_window_and_its_cache(source, backend):
+    [cache] = (
+        local / "srcnn"
+        for local in Path(os.environ["WINEPREFIX"]).glob("drive_c/users/*/AppData/Local")
+    )
+    shutil.rmtree(cache, ignore_errors=True)
+    listings = []
+    for _ in ("compiles", "loads"):
+        emulated(source, "-o", "b.png", "-s", 3, "--backend", backend)
+        assert difference(pixels("b.png"), upscale(source, "-s", 3)) <= 1
+        listings.append({path: path.stat().st_ino for path in cache.iterdir()})
+    assert listings[0] == listings[1] and {path.suffix for path in listings[0]} == {".program"}
+
+
+@on_windows
+def test_the_window_is_listed():
+    assert re.match(rb"-  (soft|hard)ware  .*OpenGL", emulated("--list-devices").stdout)

@@ -55,7 +55,7 @@ static void write_file(const char *folder, uint64_t key, const header *head, con
     int descriptor = path && draft ? mkstemp(draft) : -1;
     if (descriptor >= 0) {
         bool written = write(descriptor, head, sizeof *head) == sizeof *head &&
-                       write(descriptor, binary, head->size) == head->size;
+                       write(descriptor, binary, head->size) == (ssize_t)head->size;
         if (close(descriptor) != 0 || !written || rename(draft, path) != 0)
             unlink(draft);
     }
