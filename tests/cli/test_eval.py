@@ -1,8 +1,9 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import SAMPLE, json_lines, photo, psnr, save, srcnn, upscale
+from support import ROOT, SAMPLE, json_lines, photo, psnr, save, srcnn, upscale
 
 
 def evaluate(*arguments, **options):
@@ -74,6 +75,14 @@ def test_the_table():
     assert " ".join(rows[1].split()) == " ".join([*cells, "a\\x1b[31m.png"])
     assert " ".join(rows[2].split()) == " ".join([*cells, "mean"])
     assert rows[3].endswith("Mpx/s on cpu")
+
+
+def test_model_files_of_one_name_are_told_apart():
+    for folder in "ab":
+        shutil.copytree(ROOT / "models", folder, ignore=shutil.ignore_patterns("[!f]*"))
+    names = ["a/fast-x2.safetensors", "b/fast-x2.safetensors", "b/fast-jpeg-x2.safetensors"]
+    done = srcnn("eval", save("a.png", photo()), "--cpu", *(f"-m{name}" for name in names))
+    assert done.stdout.decode().split()[1:4] == [*names[:2], "fast-jpeg-x2.safetensors"]
 
 
 @pytest.mark.parametrize("scale", [1, 2.5, "2,2.5,3"])

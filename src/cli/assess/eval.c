@@ -69,12 +69,14 @@ static int default_scale(const evaluation *self)
 static bool try_model(evaluation *self, contestant *next, specimen *subject, srcnn_error *error)
 {
     variant chosen = model_pair_choose(&next->models, &subject->reduced);
+    srcnn_backend backend = srcnn_get_info(self->upscaler)->backend;
     double start = working_seconds(self->upscaler);
     if (!srcnn_upscale(self->upscaler, chosen.model, &subject->reduced.image, &subject->enlarged,
                        error))
         return false;
     next->latest = (attempt){.seconds = working_seconds(self->upscaler) - start,
                              .denoised = chosen.is_for_worn};
+    follow_backend(self->upscaler, backend, self->run.given->quiet);
     page_add_picture(&self->run.report, next->models.name, &subject->enlarged,
                      &subject->original.meta);
     return specimen_score(subject, self->run.threads, &next->latest.found, error);

@@ -7,9 +7,19 @@
 
 enum { LEAST_COLUMN = 18 };
 
-static void print_cell(const contestant *column, const char *text)
+/* A model file's name, with its folder only if another has the same. */
+static const char *title_of(const evaluation *self, const contestant *column)
 {
-    int width = max_int(LEAST_COLUMN, (int)strlen(path_name(column->models.name)));
+    const char *name = path_name(column->models.name);
+    for (const contestant *next = self->contestants; next < self->contestants + self->count; next++)
+        if (next != column && strcmp(path_name(next->models.name), name) == 0)
+            return column->models.name;
+    return name;
+}
+
+static void print_cell(const evaluation *self, const contestant *column, const char *text)
+{
+    int width = max_int(LEAST_COLUMN, (int)strlen(title_of(self, column)));
     printf("%*s", max_int(0, width - (int)strlen(text)), "");
     print_text(text);
     printf("   ");
@@ -21,7 +31,7 @@ void print_heading(const evaluation *self)
     if (self->round > 0)
         putchar('\n');
     for (const contestant *next = self->contestants; next < self->contestants + self->count; next++)
-        print_cell(next, path_name(next->models.name));
+        print_cell(self, next, title_of(self, next));
     printf("PSNR in dB, SSIM and RGB PSNR, at x%d\n", self->scale);
 }
 
@@ -33,7 +43,7 @@ void print_scores(const evaluation *self, const char *name)
         const score *found = &next->latest.found;
         char cell[32];
         snprintf(cell, sizeof cell, "%.2f %.4f %.2f", found->psnr, found->ssim, found->rgb_psnr);
-        print_cell(next, cell);
+        print_cell(self, next, cell);
     }
     print_text(name);
     putchar('\n');
@@ -46,7 +56,7 @@ void print_speeds(const evaluation *self)
          next++) {
         char cell[32];
         snprintf(cell, sizeof cell, "%.1f", self->megapixels / next->total.seconds);
-        print_cell(next, cell);
+        print_cell(self, next, cell);
     }
     printf("Mpx/s on %s\n", srcnn_backend_name(srcnn_get_info(self->upscaler)->backend));
 }
