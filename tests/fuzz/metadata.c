@@ -27,7 +27,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     metadata_free(&meta);
 
     FILE *tiff = file_with(data, size);
-    if (exif_from_tiff(tiff, IFD_HEADER_SIZE, &meta, NULL)) {
+    size_t first_page = ifd_first(&(buffer){(uint8_t *)data, size}).at;
+    if (exif_from_tiff(tiff, first_page, &meta, NULL)) {
         exif_reshape(&meta.exif, &how, &lost);
         geotiff_reshape(&meta.extras, &how);
     }
