@@ -1,6 +1,7 @@
 #include "model/safetensors.h"
 
 #include "base/bytes.h"
+#include "base/floats.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "model/json.h"
@@ -122,30 +123,13 @@ bool safetensors_take(safetensors *file, const char *name, int dimensions, tenso
     return true;
 }
 
-static float float_from_bits(uint32_t bits)
-{
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-static float float_from_half(uint32_t bits)
-{
-    uint32_t exponent = bits >> 10 & 31, fraction = bits & 1023;
-    float magnitude = INFINITY;
-    if (exponent == 0)
-        magnitude = (float)fraction * 0x1p-24f;
-    else if (exponent < 31)
-        magnitude = float_from_bits((exponent - 15 + 127) << 23 | fraction << 13);
-    return bits >> 15 ? -magnitude : magnitude;
-}
-
 float *tensor_values(const tensor *self, srcnn_error *error)
 {
     float *values = allocate(self->count, sizeof *values, error);
     for (size_t i = 0; values && i < self->count; i++) {
-        values[i] = self->value_size == 4 ? float_from_bits(load_le(self->bytes + 4 * i, 4))
-                                          : float_from_half(load_le(self->bytes + 2 * i, 2));
+        values[i] =
+            (float)(self->value_size == 4 ? float_from(load_le(self->bytes + 4 * i, 4), 32)
+                                          : float_from(load_le(self->bytes + 2 * i, 2), 16));
         if (!isfinite(values[i])) {
             FAIL_DATA(error, "%s holds NaN or infinity", self->name);
             free(values);

@@ -1,5 +1,6 @@
 /* What a TIFF's samples mean, and how they become those of a picture. */
 #include "base/bytes.h"
+#include "base/floats.h"
 #include "base/numbers.h"
 #include "io/codecs/libtiff_layout.h"
 #include "io/colour/colour.h"
@@ -18,20 +19,6 @@ static uint64_t sample_at(const uint8_t *row, size_t index, int bits)
     for (size_t bit = index * bits; bit < (index + 1) * bits; bit++)
         value = value << 1 | (row[bit / 8] >> (7 - bit % 8) & 1);
     return value;
-}
-
-/* IEEE 754's layout, at any of TIFF's widths. */
-static double float_from(uint64_t value, int bits)
-{
-    int fraction_bits = bits == 16 ? 10 : bits == 24 ? 16 : bits == 32 ? 23 : 52;
-    int top = bits == 16 ? 0x1F : bits == 24 ? 0x7F : bits == 32 ? 0xFF : 0x7FF; /* exponent */
-    int exponent = (int)(value >> fraction_bits) & top;
-    uint64_t one = (uint64_t)1 << fraction_bits, fraction = value & (one - 1);
-    if (exponent == top)
-        return NAN;
-    double size = ldexp((double)(exponent ? one + fraction : 2 * fraction),
-                        exponent - top / 2 - fraction_bits);
-    return value >> (bits - 1) ? -size : size;
 }
 
 static void put_wide(tiff_layout *self, float *sample, uint64_t value)

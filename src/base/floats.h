@@ -1,0 +1,23 @@
+/* Floating-point numbers as files store them. */
+#pragma once
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+/* IEEE 754's layout in 16, 24, 32 or 64 bits. Infinities become NaN. */
+static inline double float_from(uint64_t value, int bits)
+{
+    int fraction_bits = bits == 16 ? 10 : bits == 24 ? 16 : bits == 32 ? 23 : 52;
+    int top = (1 << (bits - 1 - fraction_bits)) - 1, bias = top / 2;
+    int exponent = (int)(value >> fraction_bits) & top;
+    uint64_t fraction = value & (((uint64_t)1 << fraction_bits) - 1);
+    uint64_t as_double = (uint64_t)(exponent - bias + 1023) << 52 | fraction
+                                                                        << (52 - fraction_bits);
+    double size = NAN;
+    if (exponent == 0)
+        size = ldexp((double)fraction, 1 - bias - fraction_bits);
+    else if (exponent < top)
+        memcpy(&size, &as_double, sizeof size);
+    return value >> (bits - 1) ? -size : size;
+}
