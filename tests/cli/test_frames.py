@@ -210,6 +210,14 @@ def test_previews_are_no_pages_and_a_broken_chain_is_named():
     assert len(frames_of("b.tif").pictures) == 2
 
 
+def test_links_to_exif_that_repeat_are_followed_once():
+    page = tiff_of_pages(1)
+    links = struct.pack("<2H2I", 0x8769, 4, 1, 10) * 200  # each back to the page itself
+    source = written("a.tif", page[:10] + struct.pack("<H", 207) + page[12:-4] + links + bytes(4))
+    srcnn(source, "-o", "b.png", "--cpu")
+    assert Path("b.png").stat().st_size < 1000
+
+
 @pytest.mark.parametrize("extension", ["png", "gif", "webp", "jxl", "avif"])
 def test_a_cut_off_animation_leaves_nothing(extension):
     source = Path(f"b.{extension}")

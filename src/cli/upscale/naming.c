@@ -44,11 +44,13 @@ static bool is_renamed(const codec *format)
 
 static const codec *writable_like(const codec *source)
 {
-    if (source && source->usual_result)
+    if (!source)
+        return &png_codec;
+    if (source->usual_result)
         return source->usual_result;
-    if (container_of(source) && !source->write)
-        return mkv_codec;
-    return source && source->write ? source : &png_codec;
+    if (source->write)
+        return source;
+    return container_of(source) ? mkv_codec : &png_codec;
 }
 
 const codec *output_format(const settings *given, const char *output, const codec *source)

@@ -32,7 +32,7 @@ static bool copy_chunk(FILE *file, const uint8_t head[PNG_CHUNK_HEAD], buffer *t
     if (!chunk || (is_numbered && !read_exactly(file, chunk, PNG_SEQUENCE_SIZE, error)))
         return false;
     store_uint(chunk, 4, BIG_END, size);
-    memcpy(chunk + 4, "IDAT", 4);
+    memcpy(chunk + 4, (uint8_t[]){'I', 'D', 'A', 'T'}, 4);
     return read_exactly(file, chunk + PNG_CHUNK_HEAD, size + 4, error);
 }
 

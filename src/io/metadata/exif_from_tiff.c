@@ -88,6 +88,15 @@ static bool locate(const copier *self, field *found)
     return false;
 }
 
+/* Links that repeat would let a small file be copied many thousand times over. */
+static bool repeats_link(const field *first, const field *last)
+{
+    for (const field *earlier = first; leads_to_directory(last->tag) && earlier < last; earlier++)
+        if (earlier->tag == last->tag)
+            return true;
+    return false;
+}
+
 static int list_fields(const copier *self, uint64_t at, int depth, field fields[MAX_FIELDS])
 {
     int count_size = self->word == 8 ? 8 : 2, kept = 0;
@@ -99,7 +108,8 @@ static int list_fields(const copier *self, uint64_t at, int depth, field fields[
         field *found = &fields[kept];
         *found = (field){(int)number_at(self, at, 2), (int)number_at(self, at + 2, 2),
                          number_at(self, at + 4, self->word), at + 4 + self->word};
-        kept += is_wanted(self, found->tag, depth) && locate(self, found);
+        kept += is_wanted(self, found->tag, depth) && !repeats_link(fields, found) &&
+                locate(self, found);
     }
     return kept;
 }
