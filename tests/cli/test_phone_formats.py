@@ -222,7 +222,7 @@ def test_what_follows_the_picture_is_named():
     assert "after the AVIF's end" in warnings_of(written("a", data + b"other bytes"), "b.png")
 
 
-HEAVY = "exempi|heif|avif|jxl|gif|imagequant|avformat|avcodec"
+HEAVY = "tiff|exempi|heif|avif|jxl|gif|imagequant|avformat|avcodec"
 
 
 def libraries_for(*arguments):

@@ -2,26 +2,27 @@
 
 static uint16_t short_field(TIFF *tiff, uint32_t tag, uint16_t otherwise)
 {
-    TIFFGetField(tiff, tag, &otherwise);
+    libtiff.TIFFGetField(tiff, tag, &otherwise);
     return otherwise;
 }
 
 static void read_blocking(tiff_layout *self)
 {
     TIFF *tiff = self->tiff;
-    TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &self->width);
-    TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &self->height);
+    libtiff.TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &self->width);
+    libtiff.TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &self->height);
     self->block_width = self->width;
     self->block_height = self->height;
-    TIFFGetField(tiff, TIFFTAG_TILEWIDTH, &self->block_width);
-    TIFFGetField(tiff, TIFFIsTiled(tiff) ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP,
-                 &self->block_height);
+    libtiff.TIFFGetField(tiff, TIFFTAG_TILEWIDTH, &self->block_width);
+    libtiff.TIFFGetField(tiff,
+                         libtiff.TIFFIsTiled(tiff) ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP,
+                         &self->block_height);
 }
 
 static void read_channels(tiff_layout *self)
 {
     uint16_t extra_count = 0, *extras = NULL;
-    TIFFGetField(self->tiff, TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
+    libtiff.TIFFGetField(self->tiff, TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
     if (self->photometric == PHOTOMETRIC_SEPARATED)
         self->colours = 4;
     else if (self->photometric == PHOTOMETRIC_RGB ||
@@ -39,7 +40,7 @@ static void read_channels(tiff_layout *self)
 static void read_palette(tiff_layout *self)
 {
     const uint16_t **palette = self->palette;
-    if (!TIFFGetField(self->tiff, TIFFTAG_COLORMAP, &palette[0], &palette[1], &palette[2]))
+    if (!libtiff.TIFFGetField(self->tiff, TIFFTAG_COLORMAP, &palette[0], &palette[1], &palette[2]))
         return;
     self->palette_bits = 8;
     for (int i = 0; i < 1 << self->bits; i++)
@@ -69,7 +70,7 @@ static bool has_planes_of_two_sizes(const tiff_layout *self)
     uint16_t across = 1, down = 1;
     if (self->planar && self->photometric == PHOTOMETRIC_YCBCR &&
         self->compression != COMPRESSION_OJPEG)
-        TIFFGetFieldDefaulted(self->tiff, TIFFTAG_YCBCRSUBSAMPLING, &across, &down);
+        libtiff.TIFFGetFieldDefaulted(self->tiff, TIFFTAG_YCBCRSUBSAMPLING, &across, &down);
     return across > 1 || down > 1;
 }
 
@@ -77,7 +78,7 @@ static bool check_kind(const tiff_layout *self, srcnn_error *error)
 {
     if (self->format > SAMPLEFORMAT_VOID)
         return FAIL_DATA(error, "a TIFF of complex numbers is not supported");
-    if (!TIFFIsCODECConfigured(self->compression))
+    if (!libtiff.TIFFIsCODECConfigured(self->compression))
         return FAIL_DATA(error, "this libtiff lacks compression method %d", self->compression);
     if (has_planes_of_two_sizes(self))
         return FAIL_DATA(error, "a TIFF with subsampled YCbCr in separate planes is not supported: "
@@ -105,7 +106,7 @@ bool tiff_read_layout(TIFF *tiff, tiff_layout *self, srcnn_error *error)
                                     self->samples < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
     if (self->photometric == PHOTOMETRIC_YCBCR && self->compression == COMPRESSION_JPEG &&
         !self->planar) {
-        TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+        libtiff.TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
         self->photometric = PHOTOMETRIC_RGB;
     }
     read_blocking(self);

@@ -1,9 +1,7 @@
 /* How a TIFF's first page stores its pixels. */
 #pragma once
 
-#include "io/codecs/tiff_file.h"
-
-#include <tiffio.h>
+#include "io/codecs/libtiff.h"
 
 typedef struct tiff_layout {
     TIFF *tiff;

@@ -6,11 +6,12 @@
 static bool read_block(tiff_layout *self, uint8_t *block, int plane, uint32_t x, uint32_t y)
 {
     TIFF *tiff = self->tiff;
-    bool tiled = TIFFIsTiled(tiff);
-    tmsize_t size =
-        tiled ? TIFFReadTile(tiff, block, x, y, 0, (uint16_t)plane)
-              : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, y, (uint16_t)plane), block, -1);
-    tmsize_t row_size = tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff);
+    bool tiled = libtiff.TIFFIsTiled(tiff);
+    tmsize_t size = tiled
+                        ? libtiff.TIFFReadTile(tiff, block, x, y, 0, (uint16_t)plane)
+                        : libtiff.TIFFReadEncodedStrip(
+                              tiff, libtiff.TIFFComputeStrip(tiff, y, (uint16_t)plane), block, -1);
+    tmsize_t row_size = tiled ? libtiff.TIFFTileRowSize(tiff) : libtiff.TIFFScanlineSize(tiff);
     uint32_t columns = self->width - x < self->block_width ? self->width - x : self->block_width;
     uint32_t rows = self->height - y < self->block_height ? self->height - y : self->block_height;
     if (size < row_size * rows)
@@ -22,7 +23,8 @@ static bool read_block(tiff_layout *self, uint8_t *block, int plane, uint32_t x,
 
 static size_t block_bytes(const tiff_layout *self)
 {
-    return (size_t)(TIFFIsTiled(self->tiff) ? TIFFTileSize(self->tiff) : TIFFStripSize(self->tiff));
+    return (size_t)(libtiff.TIFFIsTiled(self->tiff) ? libtiff.TIFFTileSize(self->tiff)
+                                                    : libtiff.TIFFStripSize(self->tiff));
 }
 
 static bool read_blocks(tiff_layout *self, const tiff_session *from, srcnn_error *error)
@@ -64,12 +66,13 @@ static bool read_converted(decoding *job, const tiff_layout *self, const tiff_se
                            srcnn_error *error)
 {
     char cause[1024];
-    if (!TIFFRGBAImageOK(self->tiff, cause))
+    if (!libtiff.TIFFRGBAImageOK(self->tiff, cause))
         return FAIL_DATA(error, "this kind of TIFF is not supported: %.300s", cause);
     if (!decoding_allocate(job, self->width, self->height, 4, SRCNN_U8, error))
         return false;
-    if (!TIFFReadRGBAImageOriented(self->tiff, self->width, self->height, job->result->image.pixels,
-                                   job->result->meta.orientation, true) ||
+    if (!libtiff.TIFFReadRGBAImageOriented(self->tiff, self->width, self->height,
+                                           job->result->image.pixels, job->result->meta.orientation,
+                                           true) ||
         from->trouble.status != SRCNN_OK)
         return tiff_fail(from, error);
     if (self->bits > 8)
@@ -89,11 +92,11 @@ static bool needs_converting(const tiff_layout *self)
 static void trust_whole_strip(const tiff_layout *self, FILE *file)
 {
     uint8_t start[2];
-    uint64_t offset = TIFFGetStrileOffset(self->tiff, 0);
-    if (TIFFNumberOfStrips(self->tiff) == 1 && offset < INT64_MAX &&
+    uint64_t offset = libtiff.TIFFGetStrileOffset(self->tiff, 0);
+    if (libtiff.TIFFNumberOfStrips(self->tiff) == 1 && offset < INT64_MAX &&
         fseeko(file, (off_t)offset, SEEK_SET) == 0 &&
         read_exactly(file, start, sizeof start, NULL) && start[0] == 0xFF && start[1] == 0xD8)
-        TIFFSetField(self->tiff, TIFFTAG_JPEGIFOFFSET, (uint64_t)0);
+        libtiff.TIFFSetField(self->tiff, TIFFTAG_JPEGIFOFFSET, (uint64_t)0);
 }
 
 bool libtiff_read_pixels(decoding *job, tiff_session *from, srcnn_error *error)

@@ -1,11 +1,10 @@
 /* What a TIFF says about its pages. */
-#include "io/codecs/tiff_file.h"
+#include "io/codecs/libtiff.h"
 #include "io/metadata/exif.h"
 #include "io/metadata/photoshop.h"
 #include "io/metadata/tiff_tags.h"
 
 #include <stdlib.h>
-#include <tiffio.h>
 
 typedef struct reader {
     tiff_session session;
@@ -16,7 +15,7 @@ static bool read_block(TIFF *tiff, uint32_t tag, buffer *block, srcnn_error *err
 {
     uint32_t size = 0;
     const void *bytes = NULL;
-    if (!TIFFGetField(tiff, tag, &size, &bytes) || size == 0)
+    if (!libtiff.TIFFGetField(tiff, tag, &size, &bytes) || size == 0)
         return true;
     return bytes ? buffer_append(block, bytes, size, error) : FAIL_MEMORY(error);
 }
@@ -24,8 +23,8 @@ static bool read_block(TIFF *tiff, uint32_t tag, buffer *block, srcnn_error *err
 static void read_primaries(TIFF *tiff, colour_space *space)
 {
     const float *white = NULL, *primaries = NULL;
-    TIFFGetField(tiff, TIFFTAG_WHITEPOINT, &white);
-    TIFFGetField(tiff, TIFFTAG_PRIMARYCHROMATICITIES, &primaries);
+    libtiff.TIFFGetField(tiff, TIFFTAG_WHITEPOINT, &white);
+    libtiff.TIFFGetField(tiff, TIFFTAG_PRIMARYCHROMATICITIES, &primaries);
     for (int i = 0; white && primaries && i < 8; i++)
         space->chromaticities[i] = i < 2 ? white[i] : primaries[i - 2];
 }
@@ -47,43 +46,43 @@ static bool read_metadata(decoding *job, TIFF *tiff, srcnn_error *error)
     metadata *meta = &job->result->meta;
     float x = 0, y = 0;
     uint16_t unit = TIFF_INCH, orientation = 1;
-    TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &x);
-    TIFFGetField(tiff, TIFFTAG_YRESOLUTION, &y);
-    TIFFGetField(tiff, TIFFTAG_RESOLUTIONUNIT, &unit);
-    TIFFGetField(tiff, TIFFTAG_ORIENTATION, &orientation);
+    libtiff.TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &x);
+    libtiff.TIFFGetField(tiff, TIFFTAG_YRESOLUTION, &y);
+    libtiff.TIFFGetField(tiff, TIFFTAG_RESOLUTIONUNIT, &unit);
+    libtiff.TIFFGetField(tiff, TIFFTAG_ORIENTATION, &orientation);
     meta->dpi = resolution_in_unit(x, y, unit);
     meta->orientation = orientation;
     read_primaries(tiff, &meta->claims.tagged);
     return read_block(tiff, TIFFTAG_ICCPROFILE, &meta->icc, error) &&
            read_block(tiff, TIFFTAG_XMLPACKET, &meta->xmp, error) &&
            note_resources(tiff, &meta->unread, error) &&
-           exif_from_tiff(job->file, TIFFCurrentDirOffset(tiff), meta, error);
+           exif_from_tiff(job->file, libtiff.TIFFCurrentDirOffset(tiff), meta, error);
 }
 
 static bool is_kind(TIFF *tiff, uint32_t wanted)
 {
     uint32_t kind = 0;
-    return TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &kind) && kind & wanted;
+    return libtiff.TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &kind) && kind & wanted;
 }
 
 /* Raw files are TIFFs whose first page is a preview, which must not pass for the photograph. */
 static bool is_camera_raw(TIFF *tiff, bool canon)
 {
-    return canon || TIFFGetField(tiff, TIFFTAG_DNGVERSION, &(void *){NULL}) ||
+    return canon || libtiff.TIFFGetField(tiff, TIFFTAG_DNGVERSION, &(void *){NULL}) ||
            (is_kind(tiff, FILETYPE_REDUCEDIMAGE) &&
-            TIFFGetField(tiff, TIFFTAG_SUBIFD, &(uint16_t){0}, &(void *){NULL}));
+            libtiff.TIFFGetField(tiff, TIFFTAG_SUBIFD, &(uint16_t){0}, &(void *){NULL}));
 }
 
 static bool add_page(reader *self, sequence *found, srcnn_error *error)
 {
     TIFF *tiff = self->session.tiff;
     uint32_t width = 0, height = 0;
-    TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &width);
-    TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &height);
+    libtiff.TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &width);
+    libtiff.TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &height);
     found->count++;
     found->pixels += (double)width * height;
-    return buffer_append(&self->places, &(uint64_t){TIFFCurrentDirOffset(tiff)}, sizeof(uint64_t),
-                         error);
+    return buffer_append(&self->places, &(uint64_t){libtiff.TIFFCurrentDirOffset(tiff)},
+                         sizeof(uint64_t), error);
 }
 
 static bool list_pages(reader *self, decoding *job, srcnn_error *error)
@@ -91,9 +90,9 @@ static bool list_pages(reader *self, decoding *job, srcnn_error *error)
     TIFF *tiff = self->session.tiff;
     sequence found = {.kind = PAGES};
     bool sound = add_page(self, &found, error);
-    while (sound && !job->only_size && !TIFFLastDirectory(tiff) &&
+    while (sound && !job->only_size && !libtiff.TIFFLastDirectory(tiff) &&
            !has_counted_enough(job, &found)) {
-        if (!TIFFReadDirectory(tiff)) {
+        if (!libtiff.TIFFReadDirectory(tiff)) {
             if (!job->first_only)
                 note_loss(job->lost, "what follows page %ld is lost: it is damaged", found.count);
             break;
@@ -134,9 +133,10 @@ bool libtiff_read(decoding *job, srcnn_error *error)
     tiff_session *session = &self->session;
     uint64_t place = ((const uint64_t *)self->places.data)[job->frames_read];
     bool is_in_hand = job->frames_read == 0 && session->trouble.status == SRCNN_OK &&
-                      TIFFCurrentDirOffset(session->tiff) == place;
+                      libtiff.TIFFCurrentDirOffset(session->tiff) == place;
     tiff_resume(session);
-    return (is_in_hand || TIFFSetSubDirectory(session->tiff, place) || tiff_fail(session, error)) &&
+    return (is_in_hand || libtiff.TIFFSetSubDirectory(session->tiff, place) ||
+            tiff_fail(session, error)) &&
            has_memory(session, error) && read_metadata(job, session->tiff, error) &&
            libtiff_read_pixels(job, session, error);
 }

@@ -101,7 +101,7 @@ static lab_coding lab_coding_of(const tiff_layout *self)
     lab_coding coding = {.is_signed = self->photometric == PHOTOMETRIC_CIELAB,
                          .white = {0.3457, 0.3585}}; /* D50 */
     const float *white = NULL;
-    if (TIFFGetField(self->tiff, TIFFTAG_WHITEPOINT, &white) && white && white[0] > 0.1 &&
+    if (libtiff.TIFFGetField(self->tiff, TIFFTAG_WHITEPOINT, &white) && white && white[0] > 0.1 &&
         white[1] > 0.1 && white[0] + white[1] < 0.95) {
         coding.white[0] = white[0];
         coding.white[1] = white[1];

@@ -1,10 +1,11 @@
 /* libtiff on a FILE, with its messages caught. */
-#include "io/codecs/tiff_file.h"
+#include "io/codecs/libtiff.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <string.h>
-#include <tiffio.h>
+
+DEFINE_LIBRARY(libtiff, TIFF_FUNCTIONS, LIBTIFF_FILES)
 
 /* Before version 4.5, libtiff has only handlers for the whole process. */
 static _Thread_local tiff_session *current;
@@ -44,8 +45,8 @@ hear_warning(const char *module, const char *format, va_list arguments)
 
 static void listen(void)
 {
-    TIFFSetErrorHandler(hear_error);
-    TIFFSetWarningHandler(hear_warning);
+    libtiff.TIFFSetErrorHandler(hear_error);
+    libtiff.TIFFSetWarningHandler(hear_warning);
 }
 
 static tmsize_t read_some(thandle_t handle, void *bytes, tmsize_t size)
@@ -95,11 +96,13 @@ void tiff_resume(tiff_session *self)
 bool tiff_open(tiff_session *self, FILE *file, const char *mode, srcnn_error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, listen);
     *self = (tiff_session){.file = file};
+    if (!load_libtiff(error))
+        return false;
+    pthread_once(&once, listen);
     tiff_resume(self);
-    self->tiff = TIFFClientOpen("TIFF", mode, self, read_some, write_some, seek, leave_open,
-                                size_of, NULL, NULL);
+    self->tiff = libtiff.TIFFClientOpen("TIFF", mode, self, read_some, write_some, seek, leave_open,
+                                        size_of, NULL, NULL);
     return self->tiff || tiff_fail(self, error);
 }
 
@@ -107,7 +110,7 @@ void tiff_close(tiff_session *self)
 {
     tiff_resume(self);
     if (self->tiff)
-        TIFFClose(self->tiff);
+        libtiff.TIFFClose(self->tiff);
     self->tiff = NULL;
     current = NULL;
 }

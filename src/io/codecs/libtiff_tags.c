@@ -1,16 +1,14 @@
 /* Puts metadata into a TIFF's tags. */
-#include "io/codecs/tiff_file.h"
+#include "io/codecs/libtiff.h"
 #include "io/metadata/exif.h"
 #include "io/metadata/ifd.h"
 #include "io/metadata/tiff_tags.h"
-
-#include <tiffio.h>
 
 /* libtiff writes only the tags that it has been told of. */
 static const TIFFField *introduce(TIFF *tiff, int tag, int type)
 {
     static char name[] = "Carried";
-    const TIFFField *known = TIFFFindField(tiff, (uint32_t)tag, TIFF_ANY);
+    const TIFFField *known = libtiff.TIFFFindField(tiff, (uint32_t)tag, TIFF_ANY);
     if (known)
         return known;
     TIFFFieldInfo form = {.field_tag = (ttag_t)tag,
@@ -21,8 +19,8 @@ static const TIFFField *introduce(TIFF *tiff, int tag, int type)
                           .field_oktochange = true,
                           .field_passcount = true,
                           .field_name = name};
-    TIFFMergeFieldInfo(tiff, &form, 1);
-    return TIFFFindField(tiff, (uint32_t)tag, TIFF_ANY);
+    libtiff.TIFFMergeFieldInfo(tiff, &form, 1);
+    return libtiff.TIFFFindField(tiff, (uint32_t)tag, TIFF_ANY);
 }
 
 /* In this machine's byte order, and with a NUL after it. */
@@ -43,11 +41,11 @@ static bool set_value(TIFF *tiff, int tag, const ifd_field *field, const buffer 
     bool is_plain =
         field->type <= IFD_LONG || field->type == TIFF_UNDEFINED || field->type == IFD_DOUBLE;
     const TIFFField *form = is_plain ? introduce(tiff, tag, field->type) : NULL;
-    if (!form || (int)TIFFFieldDataType(form) != field->type)
+    if (!form || (int)libtiff.TIFFFieldDataType(form) != field->type)
         return false;
-    if (TIFFFieldPassCount(form))
-        return TIFFSetField(tiff, (uint32_t)tag, (uint32_t)field->count, value->data);
-    return field->type == IFD_ASCII && TIFFSetField(tiff, (uint32_t)tag, value->data);
+    if (libtiff.TIFFFieldPassCount(form))
+        return libtiff.TIFFSetField(tiff, (uint32_t)tag, (uint32_t)field->count, value->data);
+    return field->type == IFD_ASCII && libtiff.TIFFSetField(tiff, (uint32_t)tag, value->data);
 }
 
 static bool copy_tags(encoding *job, tiff_session *to, buffer block, tag_kind wanted,
@@ -81,14 +79,14 @@ static bool lay_exif(encoding *job, const tiff_session *to, srcnn_error *error)
         note_loss(job->lost, "EXIF's details are lost on pages after the first");
         return true;
     }
-    if (TIFFIsBigTIFF(to->tiff)) {
+    if (libtiff.TIFFIsBigTIFF(to->tiff)) {
         note_loss(job->lost, "EXIF's details are lost in a TIFF of over 4 GB");
         return true;
     }
     if (details.at)
-        TIFFSetField(to->tiff, TIFFTAG_EXIFIFD, (uint64_t)details.at);
+        libtiff.TIFFSetField(to->tiff, TIFFTAG_EXIFIFD, (uint64_t)details.at);
     if (gps.at)
-        TIFFSetField(to->tiff, TIFFTAG_GPSIFD, (uint64_t)gps.at);
+        libtiff.TIFFSetField(to->tiff, TIFFTAG_GPSIFD, (uint64_t)gps.at);
     return write_exactly(to->file, exif.data + IFD_HEADER_SIZE, exif.size - IFD_HEADER_SIZE, error);
 }
 
@@ -97,14 +95,15 @@ bool libtiff_write_tags(encoding *job, tiff_session *to, srcnn_error *error)
     const metadata *meta = job->meta;
     TIFF *tiff = to->tiff;
     if (meta->dpi.x > 0) {
-        TIFFSetField(tiff, TIFFTAG_XRESOLUTION, meta->dpi.x);
-        TIFFSetField(tiff, TIFFTAG_YRESOLUTION, meta->dpi.y);
-        TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, meta->dpi.per_inch ? TIFF_INCH : TIFF_NO_UNIT);
+        libtiff.TIFFSetField(tiff, TIFFTAG_XRESOLUTION, meta->dpi.x);
+        libtiff.TIFFSetField(tiff, TIFFTAG_YRESOLUTION, meta->dpi.y);
+        libtiff.TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT,
+                             meta->dpi.per_inch ? TIFF_INCH : TIFF_NO_UNIT);
     }
     if (meta->icc.size > 0)
-        TIFFSetField(tiff, TIFFTAG_ICCPROFILE, (uint32_t)meta->icc.size, meta->icc.data);
+        libtiff.TIFFSetField(tiff, TIFFTAG_ICCPROFILE, (uint32_t)meta->icc.size, meta->icc.data);
     if (meta->xmp.size > 0)
-        TIFFSetField(tiff, TIFFTAG_XMLPACKET, (uint32_t)meta->xmp.size, meta->xmp.data);
+        libtiff.TIFFSetField(tiff, TIFFTAG_XMLPACKET, (uint32_t)meta->xmp.size, meta->xmp.data);
     return copy_tags(job, to, meta->exif, TAG_DESCRIPTIVE, error) &&
            copy_tags(job, to, meta->extras, TAG_GEOGRAPHIC, error) && lay_exif(job, to, error);
 }

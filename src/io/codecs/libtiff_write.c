@@ -1,11 +1,10 @@
 #include "base/numbers.h"
-#include "io/codecs/tiff_file.h"
+#include "io/codecs/libtiff.h"
 #include "io/files/os.h"
 #include "io/levels.h"
 #include "io/metadata/ifd.h"
 
 #include <stdlib.h>
-#include <tiffio.h>
 
 typedef struct writer {
     tiff_session session;
@@ -28,29 +27,29 @@ static void describe_samples(TIFF *tiff, const encoding *job)
 {
     const level_coding *levels = &job->meta->levels;
     bool is_wide = job->shape.sample == SRCNN_F32;
-    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, bits_of(job));
-    TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
-    TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, 1);
+    libtiff.TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, bits_of(job));
+    libtiff.TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
+    libtiff.TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, 1);
     if (is_wide && levels->bits == 0) /* few programs know the predictor for these */
-        TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_IEEEFP);
+        libtiff.TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_IEEEFP);
     else
-        TIFFSetField(tiff, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
+        libtiff.TIFFSetField(tiff, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
     if (is_wide && levels->is_signed)
-        TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_INT);
+        libtiff.TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_INT);
 }
 
 static void describe_pixels(TIFF *tiff, const srcnn_image *shape, int strip_height)
 {
-    TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, shape->width);
-    TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, shape->height);
-    TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, shape->channels);
-    TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC,
-                 shape->channels < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
+    libtiff.TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, shape->width);
+    libtiff.TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, shape->height);
+    libtiff.TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, shape->channels);
+    libtiff.TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC,
+                         shape->channels < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
     if (has_alpha(shape))
-        TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, &(uint16_t){EXTRASAMPLE_UNASSALPHA});
-    TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
-    TIFFSetField(tiff, TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
-    TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, strip_height);
+        libtiff.TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, &(uint16_t){EXTRASAMPLE_UNASSALPHA});
+    libtiff.TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
+    libtiff.TIFFSetField(tiff, TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
+    libtiff.TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, strip_height);
 }
 
 static bool write_strip(const encoding *job, const tiff_session *to, const srcnn_image *strip,
@@ -59,7 +58,8 @@ static bool write_strip(const encoding *job, const tiff_session *to, const srcnn
     if (strip->sample == SRCNN_F32)
         restore_levels(strip, &job->meta->levels);
     size_t size = image_bytes(strip) / sample_bytes(strip->sample) * (bits_of(job) / 8);
-    return TIFFWriteEncodedStrip(to->tiff, (uint32_t)number, strip->pixels, (tmsize_t)size) >= 0 ||
+    return libtiff.TIFFWriteEncodedStrip(to->tiff, (uint32_t)number, strip->pixels,
+                                         (tmsize_t)size) >= 0 ||
            tiff_fail(to, error);
 }
 
@@ -117,12 +117,12 @@ bool libtiff_write(encoding *job, srcnn_error *error)
     describe_pixels(to->tiff, &job->shape, strip_height);
     describe_samples(to->tiff, job);
     if (job->frames->kind == PAGES) {
-        TIFFSetField(to->tiff, TIFFTAG_SUBFILETYPE, FILETYPE_PAGE);
-        TIFFSetField(to->tiff, TIFFTAG_PAGENUMBER, (int)job->frames_written,
-                     (int)job->frames->count);
+        libtiff.TIFFSetField(to->tiff, TIFFTAG_SUBFILETYPE, FILETYPE_PAGE);
+        libtiff.TIFFSetField(to->tiff, TIFFTAG_PAGENUMBER, (int)job->frames_written,
+                             (int)job->frames->count);
     }
     return libtiff_write_tags(job, to, error) && write_strips(job, to, strip_height, error) &&
-           ((TIFFWriteDirectory(to->tiff) && !ferror(to->file) &&
+           ((libtiff.TIFFWriteDirectory(to->tiff) && !ferror(to->file) &&
              to->trouble.status != SRCNN_ERROR_MEMORY) ||
             tiff_fail(to, error));
 }
