@@ -64,7 +64,7 @@ def made(ffmpeg, tmp_path_factory):
 
     @functools.cache
     def make(name, arguments):
-        ffmpeg(f"{arguments} {name}", cwd=folder)
+        ffmpeg(f"{arguments} -threads 1 {name}", cwd=folder)  # the same bytes on any machine
         return folder / name
 
     return make
@@ -157,6 +157,14 @@ def test_late_sound_stays_late(made, ffmpeg, probe, kind):
     warnings = enlarge(source, f"out.{kind}")
     assert ("(mp2) was converted" in warnings) == (kind in ("mp4", "webm"))
     assert lag(ffmpeg, probe, f"out.{kind}") == pytest.approx(0.4, abs=0.02)
+
+
+@pytest.mark.slow
+def test_the_shared_cases(shared, ffmpeg, probe):
+    enlarge(shared / "cases/video/offset-sound.ts", "late.mp4")
+    assert lag(ffmpeg, probe, "late.mp4") == pytest.approx(0.4, abs=0.02)
+    enlarge(shared / "cases/video/bt709.mp4", "green.mp4")
+    assert np.abs(shown(ffmpeg, "green.mp4", 8, 8) - (32, 191, 64)).max() <= 2
 
 
 def test_joined_recordings_play_on(made, probe):
