@@ -1,6 +1,7 @@
 /* Floating-point numbers as files store them. */
 #pragma once
 
+#include <assert.h>
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
@@ -8,8 +9,9 @@
 /* IEEE 754's layout in 16, 24, 32 or 64 bits. Infinities become NaN. */
 static inline double float_from(uint64_t value, int bits)
 {
+    assert(bits == 16 || bits == 24 || bits == 32 || bits == 64);
     int fraction_bits = bits == 16 ? 10 : bits == 24 ? 16 : bits == 32 ? 23 : 52;
-    int top = (1 << (bits - 1 - fraction_bits)) - 1, bias = top / 2;
+    int top = bits == 16 ? 0x1F : bits == 24 ? 0x7F : bits == 32 ? 0xFF : 0x7FF, bias = top / 2;
     int exponent = (int)(value >> fraction_bits) & top;
     uint64_t fraction = value & (((uint64_t)1 << fraction_bits) - 1);
     uint64_t as_double = (uint64_t)(exponent - bias + 1023) << 52 | fraction

@@ -20,7 +20,7 @@ const codec avif_codec = {
     .recognise = recognise,
     .max_side = 16384, /* libavif reads no more than this squared */
     .writing_bytes = writing_bytes,
-    .frames_held = 80, /* libaom looks far ahead */
+    .frames_held = 100, /* libaom looks far ahead */
     .carries = CARRIES_GREY | CARRIES_ALPHA | CARRIES_16_BITS | CARRIES_METADATA |
                CARRIES_COLOUR_TAGS | CARRIES_ANIMATION,
 #ifdef HAVE_LIBAVIF
