@@ -2,12 +2,14 @@
 
 import itertools
 import re
+import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from conftest import unavailable
 from PIL import Image, ImageSequence
 
 
@@ -19,6 +21,8 @@ class Frames:
 
 
 def run(*arguments):
+    if not shutil.which(arguments[0]):
+        unavailable(arguments[0])
     return subprocess.run(list(map(str, arguments)), check=True, capture_output=True).stdout
 
 
