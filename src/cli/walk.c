@@ -22,7 +22,7 @@ static bool is_picture(const walk *self, const char *path)
     if (strncmp(name, DRAFT_PREFIX, strlen(DRAFT_PREFIX)) == 0 ||
         is_among_words(extension, CAMERA_RAW))
         return false;
-    const codec *format = *name == '.' ? NULL : codec_by_extension(extension);
+    const codec *format = *name == '.' ? NULL : input_named_format(path);
     if (format && codec_holds(format, VIDEO))
         return self->videos;
     if (!format && (format = input_peek_format(path)) == &tga_codec)

@@ -42,7 +42,8 @@ const codec *codec_by_content_or_name(const uint8_t head[HEAD_SIZE], const char 
 int picture_stem_length(const char *path)
 {
     const char *extension = path_extension(path);
-    return codec_by_extension(extension) ? (int)(extension - 1 - path) : (int)strlen(path);
+    const codec *named = codec_by_extension(extension);
+    return named && !container_of(named) ? (int)(extension - 1 - path) : (int)strlen(path);
 }
 
 bool codec_holds(const codec *self, sequence_kind kind)

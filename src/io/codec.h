@@ -67,7 +67,7 @@ const codec *codec_by_content_or_name(const uint8_t head[HEAD_SIZE], const char 
 /* The format with that extension, given without a dot and in any case, or NULL. */
 const codec *codec_by_extension(const char *extension);
 
-/* The length of a path without its extension, if that is a format's. */
+/* The length of a path without its extension, if that is a picture format's or Y4M's. */
 int picture_stem_length(const char *path);
 
 bool codec_holds(const codec *self, sequence_kind kind);

@@ -284,7 +284,7 @@ def test_files_wait_for_descriptors(limit):
     assert len(files_here("in_x4")) == 80
 
 
-@pytest.mark.parametrize("name", ["x.pdf", "x.SVG", "x.zip"])
+@pytest.mark.parametrize("name", ["x.pdf", "x.SVG", "x.mp4", "x.avi", "x.zip"])
 def test_a_folder_named_like_a_file_is_remarked_on(name):
     assert f"{name} will be a folder" in srcnn("a.png", "-o", name, "--cpu").stderr
     assert files_here(name) == ["a.png"]
@@ -298,3 +298,14 @@ def test_a_folders_results_are_a_folder_whatever_its_name():
 @pytest.mark.parametrize("name", ["x.pdf/", "large", "2024.06", "v1.final"])
 def test_other_folders_are_not_remarked_on(name):
     assert "folder" not in srcnn("a.png", "-o", name, "--cpu").stderr
+
+
+@pytest.mark.parametrize("name", ["scan.264", "a.ts", "a.mp4"])
+def test_a_picture_with_a_videos_extension_is_a_picture(name):
+    os.mkdir("in")
+    os.rename("a.png", f"in/{name}")
+    srcnn("in", "--cpu")
+    srcnn("in", "--cpu", "-f", "bmp")
+    srcnn(f"in/{name}", "--cpu")
+    assert files_here("in_x2") == [name, f"{name}.bmp"]
+    assert Path(f"in_x2/{name}").read_bytes() == Path(f"in/{name}_x2.png").read_bytes()

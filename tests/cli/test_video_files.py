@@ -421,6 +421,8 @@ def test_folders_take_videos_only_when_asked(plain, film):
     Path("in/b.mp4").write_bytes(plain.read_bytes())
     Path("in/c.mkv").write_bytes(film.read_bytes())
     Path("in/sound.m4a").write_bytes(plain.read_bytes())
+    Path("in/script.ts").write_text("export const answer = 42;\n")
+    Path("in/go.mod").write_text("module example\n")
     srcnn("in", "-o", "pictures", "--cpu")
     srcnn("in", "-o", "all", "--cpu", "--videos", "-j", 3)
     assert files_here("pictures") == ["a.png"] and files_here("all") == ["a.png", "b.mp4", "c.mkv"]

@@ -11,6 +11,12 @@
 
 enum { WORD_SIZE = 32 };
 
+static bool may_be_video(const char *input)
+{
+    const codec *shown = input_peek_format(input);
+    return !shown || codec_holds(shown, VIDEO) || container_of(input_named_format(input));
+}
+
 bool output_is_one_file(const settings *given)
 {
     const char *path = given->output;
@@ -21,7 +27,13 @@ bool output_is_one_file(const settings *given)
     for (int i = 0; i < given->input_count; i++)
         if (names_folder(given->inputs[i]))
             return false;
-    return given->format || codec_by_extension(path_extension(path));
+    const codec *named = codec_by_extension(path_extension(path));
+    if (given->format || !container_of(named))
+        return given->format || named;
+    for (int i = 0; i < given->input_count; i++)
+        if (may_be_video(given->inputs[i]))
+            return true;
+    return false;
 }
 
 bool has_known_extension(const char *path)
@@ -59,10 +71,23 @@ const codec *output_format(const settings *given, const char *output, const code
     return named ? named : writable_like(source);
 }
 
+const codec *derived_format(const settings *given, const char *output, const codec *source)
+{
+    const codec *format = output_format(given, output, source);
+    bool is_misnamed = !given->format && container_of(format) && !container_of(source);
+    return is_misnamed ? writable_like(source) : format;
+}
+
+/* Of `name`, which ends as the input's path does. */
+static int stem_length(const char *input, const char *name)
+{
+    return input_named_format(input) ? (int)(path_extension(name) - 1 - name) : (int)strlen(name);
+}
+
 static void choose_extension(const settings *given, const char *input, char extension[WORD_SIZE])
 {
     const char *words = given->format ? given->format : path_extension(input);
-    const codec *named = codec_by_extension(words);
+    const codec *named = given->format ? codec_by_extension(words) : input_named_format(input);
     if (!named || (is_renamed(named) && !given->format))
         words = writable_like(named ? named : input_peek_format(input))->extensions;
     snprintf(extension, WORD_SIZE, "%.*s", (int)strcspn(words, " "), words);
@@ -84,7 +109,7 @@ char *name_beside(const settings *given, const char *input, srcnn_error *error)
     char suffix[WORD_SIZE], extension[WORD_SIZE];
     size_suffix(given, suffix);
     choose_extension(given, input, extension);
-    return text_format(error, "%.*s%s.%s", picture_stem_length(input), input, suffix, extension);
+    return text_format(error, "%.*s%s.%s", stem_length(input, input), input, suffix, extension);
 }
 
 char *folder_beside(const settings *given, const char *folder, srcnn_error *error)
@@ -105,12 +130,12 @@ char *folder_beside(const settings *given, const char *folder, srcnn_error *erro
 char *name_inside(const settings *given, const char *folder, const char *input,
                   const char *relative, srcnn_error *error)
 {
-    const codec *named = codec_by_extension(path_extension(input));
+    const codec *named = input_named_format(input);
     if (!given->format && (!named || !is_renamed(named)))
         return path_join(folder, relative, error);
     char extension[WORD_SIZE];
     choose_extension(given, input, extension);
-    char *name = text_format(error, "%.*s.%s", picture_stem_length(relative), relative, extension);
+    char *name = text_format(error, "%.*s.%s", stem_length(input, relative), relative, extension);
     char *path = name ? path_join(folder, name, error) : NULL;
     free(name);
     return path;

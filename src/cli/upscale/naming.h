@@ -21,3 +21,6 @@ char *name_inside(const settings *given, const char *folder, const char *input,
 
 /* The format to write `output` in, for a picture that came as `source`. */
 const codec *output_format(const settings *given, const char *output, const codec *source);
+
+/* The same for a derived name, which may have a video's extension only because a picture had. */
+const codec *derived_format(const settings *given, const char *output, const codec *source);

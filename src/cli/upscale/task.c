@@ -57,6 +57,8 @@ static bool convert(task *self, const job *files, input_file *from, output_file 
     if (!input_open(from, files->input, error))
         return false;
     const codec *format = output_format(self->run->given, files->output, from->format);
+    if (self->run->list->names_derived)
+        format = derived_format(self->run->given, files->output, from->format);
     if (!check_format(self->run->given, from->format, format, error) ||
         !input_gather(from, self->run->given->max_pixels, error))
         return false;

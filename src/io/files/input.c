@@ -2,9 +2,12 @@
 
 #include "base/numbers.h"
 #include "io/codec.h"
+#include "io/codecs/video.h"
 #include "io/codecs/y4m.h"
 #include "io/files/os.h"
+#include "io/files/paths.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -114,15 +117,39 @@ bool input_gather(input_file *self, double max_pixels, srcnn_error *error)
     return open_spooled(self, error);
 }
 
-const codec *input_peek_format(const char *path)
+static size_t peek(const char *path, uint8_t *head, size_t most)
 {
     FILE *file = os_status(path).kind == FILE_REGULAR ? fopen(path, "rb") : NULL;
     if (!file)
-        return NULL;
-    uint8_t head[HEAD_SIZE] = {0};
-    size_t size = fread(head, 1, sizeof head, file);
+        return 0;
+    size_t size = fread(head, 1, most, file);
     fclose(file);
-    return size > 0 ? codec_by_content(head) : NULL;
+    return size;
+}
+
+const codec *input_peek_format(const char *path)
+{
+    uint8_t head[HEAD_SIZE] = {0};
+    return peek(path, head, sizeof head) > 0 ? codec_by_content(head) : NULL;
+}
+
+static bool is_text(const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        if (bytes[i] < ' ' && !isspace(bytes[i]))
+            return false;
+    return true;
+}
+
+const codec *input_named_format(const char *path)
+{
+    const codec *named = codec_by_extension(path_extension(path));
+    uint8_t head[1024] = {0}; /* fewer bytes of video could pass for text */
+    size_t size = container_of(named) ? peek(path, head, sizeof head) : 0;
+    if (size == 0)
+        return named;
+    return container_of(codec_by_content_or_name(head, path)) && !is_text(head, size) ? named
+                                                                                      : NULL;
 }
 
 void input_close(input_file *self)

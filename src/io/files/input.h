@@ -29,3 +29,7 @@ void input_close(input_file *self);
 
 /* The format of a regular file, or NULL. Takes nothing out of a pipe. */
 const codec *input_peek_format(const char *path);
+
+/* The format that a file's extension promises, or NULL. Those of video, such as ts, mod and 264,
+ * end other names too, so they promise nothing of a file that holds a picture or text. */
+const codec *input_named_format(const char *path);
