@@ -138,3 +138,9 @@ def test_mistakes(arguments, status, cause):
     Path("v.y4m").write_text("YUV4MPEG2 W2 H2\n")
     Path("empty").mkdir()
     assert cause in srcnn("compare", *arguments.split(), status=status).stderr
+
+
+@pytest.mark.parametrize("name", ["d.y4m", "d.mp4"])
+def test_a_diff_cannot_be_a_video(name):
+    source = save("a.png", photo())
+    assert "a picture's name" in srcnn("compare", source, source, "--diff", name, status=2).stderr

@@ -213,7 +213,7 @@ static bool check_operands(const settings *given, bool of_folders, srcnn_error *
     if (!given->diff || of_folders)
         return true;
     const codec *format = codec_by_extension(path_extension(given->diff));
-    if (!format || !format->write)
+    if (!format || !format->write || !codec_holds(format, STILL))
         return FAIL_USAGE(error, "--diff takes a picture's name, such as diff.png");
     return !given->report || strcmp(given->diff, given->report) != 0 ||
            FAIL_USAGE(error, "--diff and --report name the same file");
