@@ -281,6 +281,13 @@ def test_a_turned_phone_clip_is_shown_as_it_was(plain, ffmpeg, probe, angle, kin
     assert psnr(shown(ffmpeg, f"out.{kind}", 24, 32), shown(ffmpeg, "in.mov", 24, 32)) > 25
 
 
+def test_a_turned_clips_earlier_result_is_known_as_one(plain, ffmpeg):
+    ffmpeg(f"-i {plain} -an -c copy -metadata:s:v rotate=90 in.mp4")
+    srcnn("in.mp4", "--cpu", "-m", "bicubic")
+    srcnn("in.mp4", "in_x2.mp4", "--overwrite", "--cpu", "-m", "bicubic")
+    assert files_here() == ["in.mp4", "in_x2.mp4"]
+
+
 def test_a_phones_own_tags_are_kept(plain, ffmpeg, probe):
     key = "com.apple.quicktime.model"
     ffmpeg(f"-i {plain} -c copy -metadata {key}=X1 -movflags use_metadata_tags in.mov")

@@ -24,8 +24,11 @@ probe probe_file(const char *path)
                     .context = &shape};
     srcnn_error ignored;
     input_file from;
-    if (input_open(&from, path, &ignored))
+    if (input_open(&from, path, &ignored)) {
+        if (codec_holds(from.format, VIDEO)) /* so that it is not turned upright */
+            job.destination = from.format;
         (void)decode(&job, &from, &ignored);
+    }
     input_close(&from);
     picture_free(&unread);
     return (probe){.width = shape.width,
