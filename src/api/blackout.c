@@ -1,10 +1,9 @@
 #include "api/blackout.h"
 
 #include "engine/reference/reference.h"
+#include "model/levels.h"
 
 #include <string.h>
-
-static const float VISIBLE = 2.0f / 255;
 
 static bool is_black(const srcnn_image *image)
 {
@@ -38,9 +37,10 @@ static float brightest(const srcnn_image *image, rect area, rect *place)
 static bool confirm_black(const tile *part, srcnn_error *error)
 {
     int scale = part->network->scale;
+    float visible = 2 * network_level(part->network, part->result.sample);
     rect out = part->output, place = {0};
     rect cells = {out.x / scale, out.y / scale, out.width / scale, out.height / scale};
-    if (brightest(&part->source, cells, &place) < VISIBLE)
+    if (brightest(&part->source, cells, &place) < visible)
         return true;
 
     float samples[MAX_SCALE * MAX_SCALE * 3];
@@ -51,7 +51,7 @@ static bool confirm_black(const tile *part, srcnn_error *error)
     tile check = plan_tile(&one, 0);
     if (!reference_run_tile(&check, error))
         return false;
-    return brightest(&cell, (rect){0, 0, scale, scale}, &place) < VISIBLE ||
+    return brightest(&cell, (rect){0, 0, scale, scale}, &place) < visible ||
            FAIL(error, SRCNN_ERROR_DEVICE, "the GPU returned a black picture without an error");
 }
 

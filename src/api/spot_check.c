@@ -1,12 +1,13 @@
 #include "api/spot_check.h"
 
 #include "base/numbers.h"
+#include "model/levels.h"
 
 #include <math.h>
 
 enum { SPOT_CELLS = 8, CANDIDATES_A_SIDE = 8 };
 
-static const float LEVEL = 1.0f / 255, LEAST_CONTRAST = 8.0f / 255;
+static const float MOST_LEVELS_APART = 1.5f, LEAST_LEVELS_OF_CONTRAST = 8;
 
 static float contrast_of(const srcnn_image *source, rect spot)
 {
@@ -62,7 +63,7 @@ static bool compute_on_cpu(const plan *band, rect spot, pool *threads, const src
 }
 
 /* Floats may lie far outside 0 to 1, and their rounding grows with them. */
-static bool agree(const srcnn_image *found, const srcnn_image *expected)
+static bool agree(const srcnn_image *found, const srcnn_image *expected, float tolerance)
 {
     for (int y = 0; y < found->height; y++) {
         float theirs[SPOT_CELLS * MAX_SCALE * 3], ours[SPOT_CELLS * MAX_SCALE * 3];
@@ -70,7 +71,7 @@ static bool agree(const srcnn_image *found, const srcnn_image *expected)
         image_load(expected, 0, y, found->width, ours);
         for (int i = 0; i < found->width * found->channels; i++)
             if (isfinite(ours[i]) &&
-                !(fabsf(theirs[i] - ours[i]) <= 1.5f * LEVEL * fmaxf(1, fabsf(ours[i]))))
+                !(fabsf(theirs[i] - ours[i]) <= tolerance * fmaxf(1, fabsf(ours[i]))))
                 return false;
     }
     return true;
@@ -79,6 +80,7 @@ static bool agree(const srcnn_image *found, const srcnn_image *expected)
 bool spot_check(const plan *band, pool *threads, bool *convincing, srcnn_error *error)
 {
     int scale = band->network->scale;
+    float level = network_level(band->network, band->result.sample);
     rect spot = busiest_spot(band);
     srcnn_image found = image_crop(&band->result, (rect){.x = (spot.x - band->cells.x) * scale,
                                                          .y = (spot.y - band->cells.y) * scale,
@@ -88,9 +90,9 @@ bool spot_check(const plan *band, pool *threads, bool *convincing, srcnn_error *
     buffer storage = {0};
     bool passed = image_place(&expected, &storage, error) &&
                   compute_on_cpu(band, spot, threads, &expected, error) &&
-                  (agree(&found, &expected) ||
+                  (agree(&found, &expected, MOST_LEVELS_APART * level) ||
                    FAIL(error, SRCNN_ERROR_DEVICE, "the GPU's result differs from the CPU's"));
     buffer_free(&storage);
-    *convincing = passed && contrast_of(&band->source, spot) >= LEAST_CONTRAST;
+    *convincing = passed && contrast_of(&band->source, spot) >= LEAST_LEVELS_OF_CONTRAST * level;
     return passed;
 }

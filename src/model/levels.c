@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 
 #include <assert.h>
+#include <math.h>
 #include <string.h>
 
 /* The zeros that a kernel meets beyond a zero border must not take the offset. */
@@ -56,8 +57,14 @@ bool network_absorb_levels(network *self, double offset, double gain, srcnn_erro
     if (!(first_node_absorbs(self) || insert_identity(self, 1, error)) ||
         !(last_node_absorbs(self) || insert_identity(self, self->node_count, error)))
         return false;
+    self->range = (float)(self->range / gain);
     absorb_before(&self->nodes[1], offset, gain);
     /* A base brings the offset along, and the output is then a difference. */
     undo_after(&self->nodes[self->node_count - 1], self->base == NO_BASE ? offset : 0, gain);
     return true;
+}
+
+float network_level(const network *self, srcnn_sample sample)
+{
+    return fmaxf(self->range / 255, 1.0f / (sample == SRCNN_U8 ? UINT8_MAX : UINT16_MAX));
 }

@@ -31,6 +31,7 @@ static uint64_t new_id(void)
 void network_start(network *self, int colours)
 {
     self->id = new_id();
+    self->range = 1;
     self->node_count = 1;
     self->nodes[0] = (node){.op = TAKE_INPUT, .outputs = colours, .kernel = 1, .ending = NO_ENDING};
 }

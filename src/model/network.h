@@ -20,7 +20,8 @@ typedef struct network {
     bool reads_enlarged; /* else it reads the source, and yields channels for each cell pixel */
     bool zero_border;    /* else the input's edge pixels repeat, and no node pads */
     base_kind base;
-    int reach; /* of all kernels on the longest path, in pixels of the maps */
+    int reach;   /* of all kernels on the longest path, in pixels of the maps */
+    float range; /* of its samples, from black to white: 1, unless it has absorbed other levels */
     int node_count;
     node nodes[MAX_NODES + IMPLIED_NODES]; /* first the input, and last the output */
 } network;

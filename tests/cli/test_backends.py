@@ -127,6 +127,17 @@ def test_auto_goes_on_when_the_driver_fails(sources, opengl, fault, cause):
     assert cause in assert_auto_ends_on("cpu", sources, gl_faults(fault))
 
 
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("wrong_weights", "differs from the CPU"), ("dropped_work", "black")]
+)
+def test_a_wrong_gpu_is_noticed_in_video_of_ten_bits(opengl, fault, cause):
+    write_safetensors("m", random_tensors((1, 3), (12, 1)), model_metadata())
+    dim = np.random.default_rng(0).integers(100, 500, (16, 16)).astype("<u2")
+    Path("a.y4m").write_bytes(b"YUV4MPEG2 W16 H16 Cmono10\nFRAME\n" + dim.tobytes())
+    assert cause in srcnn("a.y4m", "-m", "./m", env=on_gpus("1", gl_faults(fault))).stderr
+    assert "using" not in srcnn("a.y4m", "-m", "./m", "--overwrite", env=on_gpus("1")).stderr
+
+
 def test_verify_does_not_let_auto_leave_a_wrong_gpu(source, opengl):
     env = on_gpus("N", gl_faults("wrong_weights"))
     assert "--verify failed" in srcnn(source, "--verify", env=env, status=1).stderr
