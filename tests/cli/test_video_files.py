@@ -129,12 +129,21 @@ def test_a_video_gets_a_name_beside_it_and_beats_bicubic(ffmpeg):
     assert psnr(luma("in_x2.mp4"), original) > psnr(theirs, original) + 1
 
 
+@pytest.fixture
+def uneven(made):
+    timing = "-vf settb=1/1000,setpts=N*N*7+N*20 -fps_mode passthrough -enc_time_base 1/1000"
+    return made("uneven.mp4", f"{PICTURES} {timing}")
+
+
+def test_an_encoder_of_one_rate_says_that_it_moved_frames(uneven, plain):
+    assert "times are lost" in enlarge(uneven, "out.mkv", "--codec", "mpeg4")
+    assert enlarge(plain, "out.mkv", "--codec", "mpeg4") == ""
+
+
 @pytest.mark.parametrize("kind", ["mp4", "mkv", "webm"])
 @pytest.mark.slow
-def test_a_variable_rate_keeps_every_time(made, probe, kind):
-    uneven = "-vf settb=1/1000,setpts=N*N*7+N*20 -fps_mode passthrough -enc_time_base 1/1000"
-    source = made("uneven.mp4", f"{PICTURES} {uneven}")
-    assert enlarge(source, f"out.{kind}") == ""
+def test_a_variable_rate_keeps_every_time(uneven, probe, kind):
+    assert enlarge(uneven, f"out.{kind}") == ""
     n = np.arange(10)
     assert times(probe(f"out.{kind}")) == pytest.approx((n * n * 7 + n * 20) / 1000)
 
@@ -213,6 +222,32 @@ def test_sound_is_copied_bit_for_bit(plain, ffmpeg):
     enlarge(plain, "out.mov")
     before, after = (ffmpeg(f"-i {path} -vn -f s16le -") for path in (plain, "out.mov"))
     assert before == after
+
+
+@pytest.mark.parametrize(
+    ("lines", "warning"),
+    [
+        (SUBTITLES.replace("Hello", "Héllo").encode("latin-1"), "(subrip) are damaged"),
+        (SUBTITLES.replace("00,500", "00,800").encode(), "(subrip) overlap"),
+    ],
+    ids=["not UTF-8", "overlapping"],
+)
+def test_subtitles_that_suffer_in_conversion_are_named(plain, ffmpeg, lines, warning):
+    Path("a.srt").write_bytes(lines)
+    ffmpeg(f"-i {plain} -i a.srt -c copy in.mkv")
+    assert warning in enlarge("in.mkv", "out.mp4")
+    assert b"Again" in ffmpeg("-i out.mp4 -f srt -")
+
+
+def test_damaged_sound_is_named(plain, ffmpeg):
+    ffmpeg(f"-i {plain} -c:v copy -c:a flac -bsf:a noise=amount=eq(n\\,3) in.mkv")
+    assert "(flac) are damaged" in enlarge("in.mkv", "out.mp4")
+
+
+def test_sound_of_more_channels_than_encoders_take_is_named(plain, ffmpeg):
+    ffmpeg(f"-i {plain} -lavfi asplit=10,amerge=10 -c:v copy -c:a pcm_s16le in.mov")
+    assert enlarge("in.mov", "out.mkv") == ""
+    assert "(pcm_s16le) is lost" in enlarge("in.mov", "out.mp4")
 
 
 def test_strict_refuses_a_conversion_and_strip_drops_tags(film, probe):

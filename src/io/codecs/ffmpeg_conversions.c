@@ -8,7 +8,7 @@
 
 static void choose_sound_format(AVCodecContext *encoder, const AVCodecContext *decoder)
 {
-    enum { BITS_A_CHANNEL = 96000, USUAL_SAMPLE_RATE = 48000, MOST_CHANNELS = 8 };
+    enum { BITS_A_CHANNEL = 96000, USUAL_SAMPLE_RATE = 48000 };
     static const uint64_t layouts[MOST_CHANNELS] = {
         AV_CH_LAYOUT_MONO,    AV_CH_LAYOUT_STEREO,       AV_CH_LAYOUT_SURROUND,
         AV_CH_LAYOUT_QUAD,    AV_CH_LAYOUT_5POINT0_BACK, AV_CH_LAYOUT_5POINT1_BACK,
@@ -87,7 +87,16 @@ static bool filter_and_encode(track *self, AVFrame *decoded, srcnn_error *error)
            ffmpeg_check(code, "cannot convert the sound", error);
 }
 
-/* A packet that cannot be decoded leaves a gap. */
+/* What cannot be decoded leaves a gap. */
+static bool survive(const track *self, int code, srcnn_error *error)
+{
+    if (code == AVERROR(ENOMEM))
+        return FAIL_MEMORY(error);
+    if (code < 0 && code != AVERROR(EAGAIN) && code != AVERROR_EOF)
+        note_loss(self->lost, "parts of %s are damaged, and were left out", self->name.text);
+    return true;
+}
+
 bool sound_track_write(track *self, const AVPacket *packet, srcnn_error *error)
 {
     if (packet && packet->size == 0)
@@ -98,8 +107,8 @@ bool sound_track_write(track *self, const AVPacket *packet, srcnn_error *error)
         if (!fit_filters(self, error) || !filter_and_encode(self, self->frame, error))
             return false;
     }
-    if (code == AVERROR(ENOMEM))
-        return FAIL_MEMORY(error);
+    if (!survive(self, code, error))
+        return false;
     return packet || ((!self->filters.graph || filter_and_encode(self, NULL, error)) &&
                       track_encode(self, NULL, error));
 }
@@ -137,6 +146,11 @@ static bool encode_subtitle(track *self, const AVSubtitle *text, const AVPacket 
     packet->pts = packet->dts = source->pts;
     packet->duration = source->duration;
     packet->flags |= AV_PKT_FLAG_KEY;
+    if (self->encoder->codec_id == AV_CODEC_ID_MOV_TEXT && self->has_begun &&
+        ffmpeg.av_rescale_q(source->pts, self->source_tick, self->stream->time_base) <
+            self->last_time + self->last_duration)
+        note_loss(self->lost, "lines of %s overlap, and timed text shows only one at a time",
+                  self->name.text);
     return track_write(self, packet, self->source_tick, error);
 }
 
@@ -144,11 +158,9 @@ bool subtitle_track_write(track *self, AVPacket *packet, srcnn_error *error)
 {
     AVSubtitle text;
     int decoded = 0;
-    if (!ffmpeg_check(ffmpeg.avcodec_decode_subtitle2(self->decoder, &text, &decoded, packet),
-                      "cannot convert the subtitles", error))
-        return false;
-    if (!decoded)
-        return true;
+    int code = ffmpeg.avcodec_decode_subtitle2(self->decoder, &text, &decoded, packet);
+    if (code < 0 || !decoded)
+        return survive(self, code, error);
     bool written = text.num_rects == 0 || encode_subtitle(self, &text, packet, error);
     ffmpeg.avsubtitle_free(&text);
     return written;

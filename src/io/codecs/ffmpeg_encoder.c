@@ -225,8 +225,11 @@ bool video_track_write(track *self, const encoding *job, srcnn_error *error)
         !copy_captions(frame, job->source->native, error))
         return false;
     frame->pts = ffmpeg.av_rescale_q(job->source->time, self->source_tick, encoder->time_base);
-    if (job->frames_written > 0 && frame->pts <= self->last_frame_time)
+    if (job->frames_written > 0 && frame->pts <= self->last_frame_time) {
         frame->pts = self->last_frame_time + 1;
+        note_loss(self->lost, "the frames' times are lost: the encoder %s has one steady rate",
+                  encoder->codec->name);
+    }
     self->last_frame_time = frame->pts;
     self->frame_duration =
         ffmpeg.av_rescale_q(job->source->duration, self->source_tick, encoder->time_base);

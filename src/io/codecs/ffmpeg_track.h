@@ -7,6 +7,8 @@
 typedef struct track {
     AVFormatContext *file;
     AVStream *stream; /* NULL if the source's stream is left out */
+    losses *lost;     /* once writing has begun */
+    stream_name name; /* of the source's stream */
     AVRational source_tick;
     bool has_begun;
     int64_t last_time, last_duration; /* in the stream's ticks */
@@ -45,6 +47,8 @@ bool video_track_write(track *self, const encoding *job, srcnn_error *error);
 bool video_track_start(track *self, const encoding *job, srcnn_error *error);
 
 /* ---- Sound and subtitles that the container does not hold as they are ---- */
+
+enum { MOST_CHANNELS = 8 }; /* that the encoders take */
 
 bool sound_track_open(track *self, const AVStream *source, const char *encoder, srcnn_error *error);
 

@@ -14,6 +14,7 @@ typedef struct writer {
     track *tracks; /* by the source's streams */
     unsigned track_count;
     track *video;
+    losses on_the_way; /* kept apart until the end, since the reader notes its own meanwhile */
 } writer;
 
 /* ---- Tags and chapters ---- */
@@ -127,7 +128,7 @@ static fate fate_of(const container *kind, const AVStream *stream)
     if (!ffmpeg.avcodec_find_decoder(form->codec_id))
         return LOST;
     if (is_sound)
-        return SOUND_CONVERTED;
+        return form->ch_layout.nb_channels <= MOST_CHANNELS ? SOUND_CONVERTED : LOST;
     /* Captions tell their times only as they are decoded. */
     bool is_text = about->props & AV_CODEC_PROP_TEXT_SUB && form->codec_id != AV_CODEC_ID_EIA_608;
     return is_text && kind->subtitle_encoder ? TEXT_CONVERTED : LOST;
@@ -138,6 +139,7 @@ static bool start_track(const writer *self, track *added, const AVStream *source
 {
     if (!track_open(added, self->file, error))
         return false;
+    added->name = name_stream(source);
     added->source_tick = source->time_base;
     added->stream->disposition = source->disposition;
     return copy_tags(source->metadata, &added->stream->metadata, self->job->strip, error);
@@ -181,6 +183,8 @@ static bool add_tracks(writer *self, srcnn_error *error)
     self->tracks = allocate(self->track_count, sizeof *self->tracks, error);
     if (!self->tracks)
         return false;
+    for (unsigned i = 0; i < self->track_count; i++)
+        self->tracks[i].lost = &self->on_the_way;
     self->video = &self->tracks[source ? source->video->index : 0];
     if (!source)
         return track_open(self->video, self->file, error) &&
@@ -287,6 +291,7 @@ bool ffmpeg_finish_writing(encoding *job, srcnn_error *error)
         if (each->encoder && each->encoder->codec_type == AVMEDIA_TYPE_AUDIO &&
             !sound_track_write(each, NULL, error))
             return false;
+    note_losses(job->lost, &self->on_the_way);
     return ffmpeg_check(ffmpeg.av_write_trailer(self->file), "cannot write", error);
 }
 
