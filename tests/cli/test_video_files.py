@@ -449,6 +449,15 @@ def test_what_was_trimmed_off_stays_off(plain, ffmpeg, probe, kind):
     assert 0.59 < len(ffmpeg(f"-i out.{kind} -vn -ar 1000 -f u8 -")) / 1000 < 0.7
 
 
+def test_the_long_lead_in_of_coarse_sound_is_kept(ffmpeg):
+    ffmpeg(f"{PICTURES} {TONE} -ar 8000 in.mp4")
+    enlarge("in.mp4", "out.mkv")
+    before, after = (
+        ffmpeg(f"-i {name} -map a -c copy -f data -") for name in ("in.mp4", "out.mkv")
+    )
+    assert before == after
+
+
 @pytest.mark.parametrize("kind", ["mp4", "mkv"])
 def test_through_pipes(film, probe, kind):
     done = srcnn("-", "-f", kind, "--cpu", "-m", "bicubic", input=film.read_bytes())

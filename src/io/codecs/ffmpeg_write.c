@@ -216,12 +216,13 @@ static bool write_other(track *to, AVPacket *packet, srcnn_error *error)
  * stated as padding. Decoders need only the last of it. */
 static bool is_trimmed_off(const writer *self, const track *to, const AVPacket *packet)
 {
-    const double lead_in = 0.05;
+    const double lead_in = 0.025;
     if (!to->stream || to->encoder || self->kind->is_quicktime ||
         to->stream->codecpar->initial_padding > 0)
         return false;
-    return packet->pts != AV_NOPTS_VALUE &&
-           (double)packet->pts * av_q2d(to->source_tick) < -lead_in;
+    bool is_sound = to->stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
+    double time = (double)packet->pts + (is_sound ? (double)packet->duration : 0);
+    return packet->pts != AV_NOPTS_VALUE && time * av_q2d(to->source_tick) < -lead_in;
 }
 
 static bool write_others(const writer *self, const packet_list *packets, srcnn_error *error)
