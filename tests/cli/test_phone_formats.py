@@ -237,3 +237,23 @@ def test_a_library_is_loaded_only_when_needed_and_named_if_it_does_not_load():
     done = srcnn("a_x2.jxl", "--cpu", env={"LD_LIBRARY_PATH": "."}, status=1)
     assert f"needs the package {soname.replace('.so.', '')}" in done.stderr
     srcnn("a.jpg", "-o", "b.png", "--cpu", env={"LD_LIBRARY_PATH": "."})
+
+
+@pytest.mark.parametrize(
+    ("twin", "extension", "options", "names"),
+    [
+        ("a.jpg", "heic", [], ["a.heic{}.jpg", "a{}.jpg"]),
+        ("a.JPG", "heic", [], ["a.heic{}.jpg", "a{}.JPG"]),
+        ("a.png", "avif", ["-f", "png"], ["a.avif{}.png", "a{}.png"]),
+        ("a.bmp", "jxl", ["-f", "png"], ["a.jxl{}.png", "a{}.png"]),
+    ],
+)
+def test_a_converted_copy_has_the_first_right_to_a_name(twin, extension, options, names):
+    Path("in").mkdir()
+    save(f"in/{twin}", photo(8, 8))
+    newer = made(extension, save("a.png", photo(64, 64))).rename(f"in/a.{extension}")
+    srcnn("in", "--cpu", "-m", "bicubic", *options)
+    srcnn(newer, f"in/{twin}", "--cpu", "-m", "bicubic", *options)
+    for name, side in zip(names, (128, 16), strict=True):
+        assert len(pixels("in_x2/" + name.format(""))) == side
+        assert len(pixels("in/" + name.format("_x2"))) == side

@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* A job, with one spelling for each of its files. */
 typedef struct claim {
@@ -33,6 +34,37 @@ static int by_target_and_output(const void *a, const void *b)
 {
     int order = strcmp(((const claim *)a)->target, ((const claim *)b)->target);
     return order != 0 ? order : by_output_and_input(a, b);
+}
+
+/* IMG.jpg and IMG.JPG are one file on many disks. */
+static int by_output_in_any_case(const void *a, const void *b)
+{
+    return strcasecmp(((const claim *)a)->output, ((const claim *)b)->output);
+}
+
+static bool take_second_choice(claim *self, srcnn_error *error)
+{
+    job *owner = self->owner;
+    free(owner->output);
+    owner->output = owner->second_choice;
+    owner->second_choice = NULL;
+    free(self->output);
+    self->output = path_canonical(owner->output, error);
+    return self->output != NULL;
+}
+
+static bool give_way(claim *claims, size_t count, srcnn_error *error)
+{
+    qsort(claims, count, sizeof *claims, by_output_in_any_case);
+    for (claim *group = claims, *end = group; group < claims + count; group = end) {
+        bool is_contested = false;
+        for (; end < claims + count && by_output_in_any_case(group, end) == 0; end++)
+            is_contested |= strcmp(group->input, end->input) != 0;
+        for (claim *next = group; is_contested && next < end; next++)
+            if (next->owner->second_choice && !take_second_choice(next, error))
+                return false;
+    }
+    return true;
 }
 
 static bool is_output_of_another(const claim *self, const claim *sorted, size_t count)
@@ -134,7 +166,7 @@ bool find_conflicts(job *jobs, size_t count, const settings *given, srcnn_error 
                             .output = path_canonical(jobs[i].output, error)};
         sound = claims[i].input && claims[i].output;
     }
-    sound = sound && check_claims(claims, count, given, error);
+    sound = sound && give_way(claims, count, error) && check_claims(claims, count, given, error);
     for (size_t i = 0; claims && i < count; i++) {
         free(claims[i].input);
         free(claims[i].output);

@@ -32,6 +32,26 @@ static void job_free(job *self)
 {
     free(self->input);
     free(self->output);
+    free(self->second_choice);
+}
+
+static char *derive_name(const gathering *self, const char *input, const char *relative, stem kind,
+                         srcnn_error *error)
+{
+    if (self->folder)
+        return name_inside(self->given, self->folder, input, relative, kind, error);
+    return name_beside(self->given, input, kind, error);
+}
+
+static bool name_output(const gathering *self, job *added, const char *relative, srcnn_error *error)
+{
+    if (!self->list->names_derived)
+        return (added->output = text_format(error, "%s", self->given->output));
+    if (!(added->output = derive_name(self, added->input, relative, BARE_STEM, error)))
+        return false;
+    return !may_keep_extension(added->input, added->output) ||
+           (added->second_choice =
+                derive_name(self, added->input, relative, WITH_EXTENSION, error));
 }
 
 static bool add_job(void *context, const char *input, const char *relative, srcnn_error *error)
@@ -41,10 +61,7 @@ static bool add_job(void *context, const char *input, const char *relative, srcn
     job_list *list = self->list;
     job added = {.input = text_format(error, "%s", input),
                  .in_shard = shard_of(relative, given->shard_count) == given->shard};
-    added.output = !list->names_derived ? text_format(error, "%s", given->output)
-                   : self->folder       ? name_inside(given, self->folder, input, relative, error)
-                                        : name_beside(given, input, error);
-    if (!added.input || !added.output ||
+    if (!added.input || !name_output(self, &added, relative, error) ||
         !buffer_append(&list->storage, &added, sizeof added, error)) {
         job_free(&added);
         return false;

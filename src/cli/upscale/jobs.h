@@ -6,6 +6,7 @@
 
 typedef struct job {
     char *input, *output;
+    char *second_choice; /* for an output whose name another job wants too, or NULL */
     bool in_shard;
     bool repeated;    /* another job is the same */
     bool passed_over; /* its input is another job's output */
@@ -24,5 +25,6 @@ typedef struct job_list {
 bool job_list_make(job_list *self, const settings *given, srcnn_error *error);
 void job_list_free(job_list *self);
 
-/* Marks the jobs that need no doing, and fails, having named them, if others share an output. */
+/* Gives jobs their second choices where those help, and marks the jobs that need no doing. Fails,
+ * having named them, if others share an output. */
 bool find_conflicts(job *jobs, size_t count, const settings *given, srcnn_error *error);

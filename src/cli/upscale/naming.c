@@ -78,10 +78,19 @@ const codec *derived_format(const settings *given, const char *output, const cod
     return is_misnamed ? writable_like(source) : format;
 }
 
-/* Of `name`, which ends as the input's path does. */
-static int stem_length(const char *input, const char *name)
+bool may_keep_extension(const char *input, const char *output)
 {
-    return input_named_format(input) ? (int)(path_extension(name) - 1 - name) : (int)strlen(name);
+    const codec *named = input_named_format(input);
+    bool comes_with_a_twin =
+        named == &heif_codec || named == &avif_codec || named == &jxl_codec || container_of(named);
+    return comes_with_a_twin && named != codec_by_extension(path_extension(output));
+}
+
+/* Of `name`, which ends as the input's path does. */
+static int stem_length(const char *input, const char *name, stem kind)
+{
+    return kind == BARE_STEM && input_named_format(input) ? (int)(path_extension(name) - 1 - name)
+                                                          : (int)strlen(name);
 }
 
 static void choose_extension(const settings *given, const char *input, char extension[WORD_SIZE])
@@ -104,12 +113,13 @@ static void size_suffix(const settings *given, char suffix[WORD_SIZE])
         snprintf(suffix, WORD_SIZE, "_x%g", given->scale);
 }
 
-char *name_beside(const settings *given, const char *input, srcnn_error *error)
+char *name_beside(const settings *given, const char *input, stem kind, srcnn_error *error)
 {
     char suffix[WORD_SIZE], extension[WORD_SIZE];
     size_suffix(given, suffix);
     choose_extension(given, input, extension);
-    return text_format(error, "%.*s%s.%s", stem_length(input, input), input, suffix, extension);
+    return text_format(error, "%.*s%s.%s", stem_length(input, input, kind), input, suffix,
+                       extension);
 }
 
 char *folder_beside(const settings *given, const char *folder, srcnn_error *error)
@@ -128,14 +138,15 @@ char *folder_beside(const settings *given, const char *folder, srcnn_error *erro
 }
 
 char *name_inside(const settings *given, const char *folder, const char *input,
-                  const char *relative, srcnn_error *error)
+                  const char *relative, stem kind, srcnn_error *error)
 {
     const codec *named = input_named_format(input);
     if (!given->format && (!named || !is_renamed(named)))
         return path_join(folder, relative, error);
     char extension[WORD_SIZE];
     choose_extension(given, input, extension);
-    char *name = text_format(error, "%.*s.%s", stem_length(input, relative), relative, extension);
+    char *name =
+        text_format(error, "%.*s.%s", stem_length(input, relative, kind), relative, extension);
     char *path = name ? path_join(folder, name, error) : NULL;
     free(name);
     return path;

@@ -9,15 +9,22 @@ bool output_is_one_file(const settings *given);
 /* Whether the name ends as a picture, video, document or archive would. */
 bool has_known_extension(const char *path);
 
+/* What a result's name starts with: IMG_1, or IMG_1.heic. */
+typedef enum stem { BARE_STEM, WITH_EXTENSION } stem;
+
+/* Whether the input is of a kind that often lies beside a converted copy, which then has the first
+ * right to the output's name. */
+bool may_keep_extension(const char *input, const char *output);
+
 /* NAME_x3.EXT, beside the input. */
-char *name_beside(const settings *given, const char *input, srcnn_error *error);
+char *name_beside(const settings *given, const char *input, stem kind, srcnn_error *error);
 
 /* FOLDER_x3, beside the folder. */
 char *folder_beside(const settings *given, const char *folder, srcnn_error *error);
 
 /* The input's `relative` name under `folder`, with a new extension only if the format changes. */
 char *name_inside(const settings *given, const char *folder, const char *input,
-                  const char *relative, srcnn_error *error);
+                  const char *relative, stem kind, srcnn_error *error);
 
 /* The format to write `output` in, for a picture that came as `source`. */
 const codec *output_format(const settings *given, const char *output, const codec *source);
