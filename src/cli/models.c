@@ -112,7 +112,7 @@ void model_pair_free(model_pair *self)
     srcnn_model_free(self->for_worn);
 }
 
-/* A file that states a high quality explains a faint grid by itself. */
+/* A lossy file explains a faint grid by itself. */
 static const char *sign_of_wear(wear found, bool lossy)
 {
     if (lossy ? found.harshly_compressed : found.compressed)
@@ -129,15 +129,16 @@ static const char *sign_of_wear(wear found, bool lossy)
 static bool judge(const model_pair *self, const picture *source, char reason[REASON_SIZE])
 {
     int quality = source->jpeg_quality;
-    char file[48] = "the source is lossless";
+    bool is_video = !source->image.pixels;
+    char file[48];
     if (quality > 0)
         snprintf(file, sizeof file, "the source has JPEG quality %d", quality);
-    else if (!source->image.pixels)
+    else if (is_video)
         snprintf(file, sizeof file, "the video is %s compressed",
                  source->lossy ? "strongly" : "hardly");
-    else if (source->lossy)
-        snprintf(file, sizeof file, "the source is lossy, and states no quality");
-    if (source->lossy && quality <= self->break_even) {
+    else
+        snprintf(file, sizeof file, "the source is %s", source->lossy ? "lossy" : "lossless");
+    if (quality > 0 ? quality <= self->break_even : is_video && source->lossy) {
         snprintf(reason, REASON_SIZE, "%s", file);
         return true;
     }

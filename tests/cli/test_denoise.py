@@ -110,6 +110,15 @@ def test_pixels_are_judged(name, make, model, reason):
     assert chosen == model and reason in why
 
 
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["a.avif", "a.jxl"])
+def test_a_lossy_file_that_states_no_quality_is_judged_by_its_pixels(name):
+    for samples, model in ((reduced(), "srcnn"), (noisy(), "srcnn-jpeg")):
+        srcnn(save("a.png", samples), "-o", name, "-s", 1, "--cpu")
+        [(chosen, why)] = reasons(name, "-o", "b.ppm")
+        assert chosen == model and "is lossy" in why
+
+
 def test_hidden_colour_has_no_say():
     samples = np.dstack([reduced(), np.full((170, 170), 255)])
     samples[:100] = np.dstack([noisy(), np.zeros((170, 170))])[:100]

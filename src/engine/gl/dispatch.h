@@ -41,7 +41,8 @@ struct step_runner {
     plane_size (*plane_for)(const tile *part);
     size_t (*buffer_bytes)(const compute_program *self, plane_size plane, int index);
     /* Returns the buffer that then holds the outputs. */
-    GLuint (*run)(const compute_program *self, const tile *part, const storage *working, pacer *pace);
+    GLuint (*run)(const compute_program *self, const tile *part, const storage *working,
+                  pacer *pace);
 };
 
 extern const step_runner fused_srcnn915, step_by_step;

@@ -88,7 +88,8 @@ static size_t buffer_bytes(const compute_program *self, plane_size plane, int in
                                  : 0;
 }
 
-static GLuint run(const compute_program *self, const tile *part, const storage *working, pacer *pace)
+static GLuint run(const compute_program *self, const tile *part, const storage *working,
+                  pacer *pace)
 {
     plane_size plane = plane_for(part);
     glUseProgram(self->kernels[0].shader);

@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum { MOST_LINES = 4, GROUP = 16 }; /* a thread's, and the threads along a group's side */
-enum { SHARED_BYTES = 32768 };  /* what OpenGL promises */
+enum { SHARED_BYTES = 32768 };       /* what OpenGL promises */
 
 static int rows_for(const step *work, const gl_context *context)
 {
@@ -108,7 +108,8 @@ static void dispatch_elementwise(GLuint shader, const step *work, plane_size pla
              quartets_of(work->node.outputs));
 }
 
-static GLuint run(const compute_program *self, const tile *part, const storage *working, pacer *pace)
+static GLuint run(const compute_program *self, const tile *part, const storage *working,
+                  pacer *pace)
 {
     const schedule *order = &self->order;
     for (int i = 1; i < order->count; i++) {
