@@ -64,7 +64,7 @@ def made(ffmpeg, tmp_path_factory):
 
     @functools.cache
     def make(name, arguments):
-        ffmpeg(f"{arguments} -threads 1 {name}", cwd=folder)  # the same bytes on any machine
+        ffmpeg(f"{arguments} -threads 1 {name}", cwd=folder)  # whatever the count of cores
         return folder / name
 
     return make
@@ -489,9 +489,14 @@ def test_sound_alone_is_no_video(ffmpeg):
     ("name", "options"),
     [("cut.mp4", ""), ("cut.mov", "-movflags +faststart"), ("cut.mkv", ""), ("cut.flv", "")],
 )
-def test_a_cut_off_clip(made, name, options, share):
-    whole = made(name, f"{PICTURES} {TONE} {options}").read_bytes()
-    Path(name).write_bytes(whole[: int(share * len(whole))])
+def test_a_cut_off_clip(made, probe, name, options, share):
+    whole = made(name, f"{PICTURES} {TONE} {options}")
+    cut = int(share * whole.stat().st_size)
+    if name != "cut.mp4":  # whose end is its index. A cut between two packets need not show.
+        frames = probe(whole)["frames"]
+        middles = [int(frame["pkt_pos"]) + int(frame["pkt_size"]) // 2 for frame in frames]
+        cut = min(middles, key=lambda middle: abs(middle - cut))
+    Path(name).write_bytes(whole.read_bytes()[:cut])
     assert "cut off" in refusal(name)
 
 
