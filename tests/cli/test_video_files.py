@@ -323,6 +323,13 @@ def test_a_turned_clips_earlier_result_is_known_as_one(plain, ffmpeg):
     assert files_here() == ["in.mp4", "in_x2.mp4"]
 
 
+@pytest.mark.parametrize("kind", ["mkv", "mp4", "mov", "ts"])
+def test_a_tag_is_kept_or_named(made, probe, kind):
+    warnings = enlarge(made("tagged.mkv", f"{PICTURES} -metadata SHELF=3"), f"out.{kind}")
+    is_kept = "SHELF" in probe(f"out.{kind}")["format"].get("tags", {})
+    assert is_kept == (kind == "mkv") != ("tags such as SHELF are lost" in warnings)
+
+
 def test_a_phones_own_tags_are_kept(plain, ffmpeg, probe):
     key = "com.apple.quicktime.model"
     ffmpeg(f"-i {plain} -c copy -metadata {key}=X1 -movflags use_metadata_tags in.mov")

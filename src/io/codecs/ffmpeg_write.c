@@ -19,13 +19,19 @@ typedef struct writer {
 
 /* ---- Tags and chapters ---- */
 
-/* Tags about the old file's making, which the muxer writes anew or which no longer hold. */
-static bool is_stale(const char *key)
+static bool is_among_tags(const char *key, const char *keys)
 {
     char plain[64];
     snprintf(plain, sizeof plain, "%.*s", (int)strcspn(key, "-"), key); /* without a language */
-    return is_among_words(plain, "encoder major_brand minor_version compatible_brands vendor_id "
-                                 "alpha_mode duration bps number_of_frames number_of_bytes") ||
+    return is_among_words(plain, keys);
+}
+
+/* Tags about the old file's making, which the muxer writes anew or which no longer hold. */
+static bool is_stale(const char *key)
+{
+    return is_among_tags(key,
+                         "encoder software major_brand minor_version compatible_brands vendor_id "
+                         "alpha_mode duration bps number_of_frames number_of_bytes") ||
            strncmp(key, "_STATISTICS_", strlen("_STATISTICS_")) == 0;
 }
 
@@ -247,6 +253,20 @@ static bool has_free_tags(const AVFormatContext *file)
     return false;
 }
 
+static void note_lost_tags(const writer *self)
+{
+    const char *held = self->kind->holds_tags;
+    for (const AVDictionaryEntry *tag = NULL;
+         held && (tag = next_tag(self->file->metadata, tag));) {
+        if (is_among_tags(tag->key, held))
+            continue;
+        plain_name name = plain_name_of((const uint8_t *)tag->key, strlen(tag->key));
+        note_loss(self->job->lost, "tags such as %s are lost: %s has no place for them", name.text,
+                  self->kind->format.name);
+        return;
+    }
+}
+
 static bool write_header(const writer *self, srcnn_error *error)
 {
     AVFormatContext *file = self->file;
@@ -254,6 +274,8 @@ static bool write_header(const writer *self, srcnn_error *error)
     int code = 0;
     if (self->kind->is_quicktime && has_free_tags(file))
         code = ffmpeg.av_opt_set(file->priv_data, "movflags", "+use_metadata_tags", 0);
+    else
+        note_lost_tags(self);
     if (self->kind->is_quicktime && !file->pb->seekable && code >= 0)
         code = ffmpeg.av_opt_set(file->priv_data, "movflags",
                                  "+frag_keyframe+empty_moov+delay_moov+default_base_moof", 0);

@@ -67,6 +67,8 @@ static bool is_other_video(const uint8_t head[HEAD_SIZE])
 
 #define H26X .video_encoder = "libx264", .deep_encoder = "libx265"
 #define PCM "pcm_u8 pcm_s16le pcm_s16be pcm_s24le pcm_s24be pcm_s32le pcm_s32be pcm_f32le "
+#define QUICKTIME_TAGS \
+    "album artist comment copyright creation_time date genre location timecode title "
 
 // clang-format off
 static const container containers[] = {
@@ -79,10 +81,13 @@ static const container containers[] = {
      .muxer = "mp4", H26X, .sound_encoder = "aac", .subtitle_encoder = "mov_text",
      .holds_video = "av1 h264 hevc mjpeg mpeg1video mpeg2video mpeg4 png vp9",
      .holds = "aac ac3 alac dts eac3 mp3 opus mov_text",
+     .holds_tags = QUICKTIME_TAGS "album_artist compilation composer description disc episode_id "
+                   "episode_sort gapless_playback grouping hd_video keywords lyrics media_type "
+                   "network season_number show synopsis track",
      .is_quicktime = true, .holds_chapters = true, .holds_covers = true},
     {.format = {.name = "MOV", .extensions = "mov", .recognise = is_mov, READ_AND_WRITTEN},
      .muxer = "mov", H26X, .sound_encoder = "aac", .subtitle_encoder = "mov_text",
-     .holds = PCM "aac ac3 alac eac3 mp3 mov_text",
+     .holds = PCM "aac ac3 alac eac3 mp3 mov_text", .holds_tags = QUICKTIME_TAGS "make model",
      .is_quicktime = true, .holds_chapters = true},
     {.format = {.name = "WebM", .extensions = "webm", .recognise = is_webm, READ_AND_WRITTEN},
      .muxer = "webm", .video_encoder = "libvpx-vp9", .deep_encoder = "libvpx-vp9",
@@ -92,7 +97,8 @@ static const container containers[] = {
     {.format = {.name = "MPEG-TS", .extensions = "ts", .recognise = is_ts, READ_AND_WRITTEN},
      .muxer = "mpegts", H26X, .sound_encoder = "aac",
      .holds_video = "h264 hevc mpeg1video mpeg2video mpeg4",
-     .holds = "aac aac_latm ac3 dts eac3 mp2 mp3 opus truehd dvb_subtitle dvb_teletext"},
+     .holds = "aac aac_latm ac3 dts eac3 mp2 mp3 opus truehd dvb_subtitle dvb_teletext",
+     .holds_tags = "service_name service_provider title"},
     {.format = {.name = "AVI", .extensions = "avi divx", .recognise = is_avi, READ}},
     {.format = {.name = "this kind of video", .recognise = is_other_video, READ,
                 .extensions = "mpg mpeg vob m1v m2v mod tod flv f4v wmv asf ogv 3gp 3g2 mxf dv nut "

@@ -9,6 +9,7 @@ typedef struct container {
     const char *muxer;
     const char *holds_video; /* NULL for nearly any */
     const char *holds;       /* the kinds of sound and subtitles that are copied as they are */
+    const char *holds_tags;  /* of the whole file; NULL for any */
     const char *video_encoder, *deep_encoder; /* the second for more than 8 bits */
     const char *sound_encoder, *subtitle_encoder;
     bool is_quicktime; /* or descended from it; only those can state a rotation */
