@@ -183,6 +183,16 @@ def test_joined_recordings_play_on(made, probe):
     assert times(probe("out.mkv")) == pytest.approx(np.arange(20) / 10)
 
 
+def test_a_long_pause_in_one_stream_is_no_jump_of_the_clock(ffmpeg, probe):
+    pictures = "-f lavfi -i testsrc2=s=32x32:r=5:d=14 -c:v libx264"
+    sound = "-f lavfi -i sine=d=14"
+    ffmpeg(f"{sound} {pictures} -af aselect=not(between(t\\,1\\,13)) -pes_payload_size 0 in.ts")
+    enlarge("in.ts", "out.mkv")
+    facts = probe("out.mkv")
+    heard = [float(f["pts_time"]) for f in facts["frames"] if f["media_type"] == "audio"]
+    assert (heard[-1], times(facts)[-1]) == pytest.approx((14, 13.8), abs=0.1)
+
+
 @pytest.fixture
 def film(made):
     inputs = f"{PICTURES} {TONE} {TONE} -i a.srt -i chapters -map 0 -map 1 -map 2 -map 3"

@@ -179,7 +179,16 @@ bool source_open(ffmpeg_source *self, const decoding *job, srcnn_error *error)
     return true;
 }
 
-/* Moves a broadcast's times to a clock that starts at 0 and does not jump. */
+static int64_t latest_expected(const ffmpeg_source *self)
+{
+    int64_t latest = AV_NOPTS_VALUE;
+    for (unsigned i = 0; i < self->stream_count; i++)
+        latest = FFMAX(latest, self->expected[i]);
+    return latest;
+}
+
+/* Moves a broadcast's times to a clock that starts at 0 and does not jump. A stream that goes on
+ * where the others are has only paused. */
 static void mend_times(ffmpeg_source *self, const AVStream *stream, AVPacket *packet)
 {
     const int64_t most_back = AV_TIME_BASE / 2, most_ahead = 10LL * AV_TIME_BASE;
@@ -189,7 +198,8 @@ static void mend_times(ffmpeg_source *self, const AVStream *stream, AVPacket *pa
         int64_t *expected = &self->expected[stream->index];
         int64_t time = ffmpeg.av_rescale_q(packet->dts, tick, AV_TIME_BASE_Q);
         int64_t jump = *expected == AV_NOPTS_VALUE ? 0 : time + self->shift - *expected;
-        if (jump < -most_back || jump > most_ahead)
+        if (jump < -most_back ||
+            (jump > most_ahead && time + self->shift > latest_expected(self) + most_ahead))
             self->shift -= jump;
         *expected =
             time + self->shift + ffmpeg.av_rescale_q(packet->duration, tick, AV_TIME_BASE_Q);
