@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "model/builtin_files.h"
 #include "model/levels.h"
 
 #include <math.h>
@@ -48,6 +49,8 @@ const network *model_network(const srcnn_model *self, int index, srcnn_error *er
     network *winner = native->parsed;
     if (winner)
         return winner;
+    if (!builtin_file_is_at_hand(native->file, error))
+        return NULL;
     char warning[WARNING_SIZE];
     network *ours = parse(native->file->bytes, native->file->size, warning, error);
     if (ours && change_levels(ours, self->offset, self->gain, error) &&
@@ -72,7 +75,7 @@ static bool find_files(srcnn_model *self, const char *name, srcnn_error *error)
         snprintf(file_name, sizeof file_name, "%s-x%d.safetensors", name, builtin_scales[i]);
         native_scale *native = &self->natives[self->network_count++];
         native->scale = builtin_scales[i];
-        native->file = embedded_find(embedded_models, file_name);
+        native->file = builtin_file_find(file_name);
         if (!native->file)
             return FAIL(error, SRCNN_ERROR_ARGUMENT, "no built-in model is named \"%s\"", name);
     }
