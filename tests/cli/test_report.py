@@ -3,7 +3,6 @@
 import base64
 import io
 import json
-import os
 import shutil
 from pathlib import Path
 
@@ -15,8 +14,6 @@ from support import ROOT, photo, pixels, save, srcnn, upscale
 pytestmark = pytest.mark.slow
 
 HOSTILE = ["<img src=x onerror=alert(1)>.png", "<!--<script>\"'&amp;\\.png"]
-QUIET = "headless disable-gpu disable-quic no-first-run disable-sync disable-dev-shm-usage"
-OFFLINE = "disable-background-networking disable-component-update"
 LEFT, RIGHT = "\ue012", "\ue014"  # WebDriver's arrow keys
 
 
@@ -69,27 +66,10 @@ class Page:
 @pytest.fixture(scope="module")
 def page(tool):
     try:
-        from selenium import webdriver
+        from browser import chromium
     except ImportError:
         unavailable("selenium")
-
-    class Service(webdriver.chrome.service.Service):
-        """By number: a bare Debian root has no /etc/hosts, and so no "localhost"."""
-
-        @property
-        def service_url(self):
-            return f"http://127.0.0.1:{self.port}"
-
-        def is_connectable(self):
-            return webdriver.common.utils.is_connectable(self.port, "127.0.0.1")
-
-    options = webdriver.ChromeOptions()
-    options.add_argument("--remote-debugging-pipe")  # its port would be sought by that name too
-    options.binary_location = tool("chromium")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    for flag in f"{QUIET} {OFFLINE}".split() + ["no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(service=Service(tool("chromedriver")), options=options) as driver:
+    with chromium(tool, "disable-gpu") as driver:
         yield Page(driver)
 
 
