@@ -4,7 +4,8 @@
 "use strict";
 
 /**
- * One of the pictures that a side can show. Those shown together have the same size.
+ * One of the pictures that a side can show. It is drawn at the size given, which is the same for
+ * those shown together.
  * @typedef {{name: string, caption: string, url: string, width: number, height: number}} View
  * @typedef {{x: number, y: number}} Point
  */
@@ -101,8 +102,9 @@ class Viewer {
     /**
      * Each side keeps its place among the views.
      * @param {View[]} views
+     * @param {{keepsPlace?: boolean}} how Whether the zoom and pan stay too.
      */
-    show(views) {
+    show(views, { keepsPlace = false } = {}) {
         const chosen = this.#views.length > 0 ? this.chosen : [0, 1];
         this.#views = views;
         this.#root.hidden = false;
@@ -110,7 +112,7 @@ class Viewer {
             menu.replaceChildren(...views.map(({ name }) => new Option(name)));
             this.choose(side, chosen[side]);
         });
-        this.#fit();
+        if (!keepsPlace) this.#fit();
     }
 
     /** Scrolls the controls and the picture into sight. */
@@ -142,9 +144,8 @@ class Viewer {
     choose(side, index) {
         const { menu, image, caption } = this.#sides[side];
         menu.selectedIndex = Math.min(index, this.#views.length - 1);
-        const view = this.#views[menu.selectedIndex];
-        image.src = view.url;
-        image.alt = view.name;
+        const view = this.#views[menu.selectedIndex], { width, height } = view;
+        Object.assign(image, { src: view.url, alt: view.name, width, height });
         caption.textContent = view.caption;
         this.onchange();
     }
