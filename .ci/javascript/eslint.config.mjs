@@ -12,4 +12,5 @@ export default [
             strict: ["error", "global"],
         },
     },
+    { files: ["src/web/*/*.js"], languageOptions: { sourceType: "module" } },
 ];

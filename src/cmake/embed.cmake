@@ -17,11 +17,18 @@ file(WRITE "${OUTPUT}" [[
 #define SECTION ".const"
 #elif defined _WIN32
 #define SECTION ".section .rdata, \"dr\""
+#elif defined __wasm__
+#define SECTION ".section .rodata.files, \"\", @"
 #else
 #define SECTION ".section .rodata"
 #endif
-#define EMBED(array, path)                                                     \
-    __asm__(SECTION "\n" #array ":\n.incbin \"" path "\"\n.byte 0\n.text\n"); \
+#ifdef __wasm__
+#define END(array) ".size " #array ", . - " #array "\n"
+#else
+#define END(array) ".text\n"
+#endif
+#define EMBED(array, path)                                                          \
+    __asm__(SECTION "\n" #array ":\n.incbin \"" path "\"\n.byte 0\n" END(array)); \
     extern const char array[] __asm__(#array)
 
 #pragma GCC visibility push(hidden)

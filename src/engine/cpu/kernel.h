@@ -71,7 +71,7 @@ typedef struct kernel {
         .end_row = end_row, .is_supported = is_supported                                \
     }
 
-extern const kernel kernel_avx512, kernel_avx2, kernel_neon, kernel_portable;
+extern const kernel kernel_avx512, kernel_avx2, kernel_neon, kernel_wasm, kernel_portable;
 
 /* Fastest first, ending with NULL. The last is the plain C twin of the others. */
 extern const kernel *const cpu_kernels[];

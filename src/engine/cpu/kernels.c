@@ -6,6 +6,8 @@ const kernel *const cpu_kernels[] = {
     &kernel_avx2,
 #elif defined(__aarch64__)
     &kernel_neon,
+#elif defined(__wasm_simd128__)
+    &kernel_wasm,
 #endif
     &kernel_portable,
     NULL,

@@ -7,6 +7,21 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifdef __EMSCRIPTEN__
+
+/* To GL_RENDERER, a browser answers with a name of its own. */
+enum { RENDERER = 0x9246 /* UNMASKED_RENDERER_WEBGL */ };
+
+static bool load_functions(srcnn_error *error)
+{
+    (void)error;
+    return true;
+}
+
+#else
+
+enum { RENDERER = GL_RENDERER };
+
 /* GLEW's function pointers are global, so they are loaded once, and never under another's feet. */
 static bool load_functions(srcnn_error *error)
 {
@@ -25,6 +40,8 @@ static bool load_functions(srcnn_error *error)
     return done || FAIL(error, SRCNN_ERROR_UNAVAILABLE, "GLEW cannot load OpenGL: %s",
                         (const char *)glewGetErrorString(code));
 }
+
+#endif
 
 static GLint integer(GLenum name)
 {
@@ -62,7 +79,7 @@ static bool is_software(const char *renderer)
 static bool describe(gl_context *self, srcnn_error *error)
 {
     self->is_es = strstr(text(GL_VERSION), "OpenGL ES") != NULL;
-    snprintf(self->name, sizeof self->name, "%s, %s%s", text(GL_RENDERER),
+    snprintf(self->name, sizeof self->name, "%s, %s%s", text(RENDERER),
              self->is_es ? "" : "OpenGL ", text(GL_VERSION));
     self->version = 10 * integer(GL_MAJOR_VERSION) + integer(GL_MINOR_VERSION);
     if (self->version < (self->is_es ? 30 : 33))
@@ -71,7 +88,7 @@ static bool describe(gl_context *self, srcnn_error *error)
     if (self->is_es)
         self->version = 30;
     self->renders_floats = !self->is_es || has_extension("GL_EXT_color_buffer_float");
-    self->hardware = !is_software(text(GL_RENDERER));
+    self->hardware = !is_software(text(RENDERER));
     self->is_nvidia = strstr(text(GL_VENDOR), "NVIDIA");
     self->many_registers = self->is_nvidia || !self->hardware;
     if (has_extension("GL_NVX_gpu_memory_info"))

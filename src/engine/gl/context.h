@@ -4,7 +4,12 @@
 #include "base/error.h"
 #include "engine/gl/host_context.h"
 
+#ifdef __EMSCRIPTEN__
+#define GL_GLEXT_PROTOTYPES
+#include <GL/gl.h>
+#else
 #include <GL/glew.h>
+#endif
 
 typedef struct gl_context {
     srcnn_gl_provider provider;
