@@ -6,7 +6,7 @@ import importlib
 
 from peers import ROOT
 
-TABLES = ("cudnn", "batch", "onnx_runtime", "encoders", "video")
+TABLES = ("cudnn", "batch", "onnx_runtime", "encoders", "video", "web")
 
 
 def main() -> None:
