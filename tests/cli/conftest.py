@@ -31,8 +31,8 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def shared():
-    if not SHARED.is_dir():  # they are no part of the project, so only its own CI must have them
-        (unavailable if os.environ.get("CI") else pytest.skip)(f"the test sets in {SHARED}")
+    if not SHARED.is_dir():
+        unavailable(f"the test sets in {SHARED}")
     return SHARED
 
 

@@ -238,7 +238,7 @@ static void attach(GLenum target, GLenum place, GLenum kind, GLuint texture, GLi
     GLint type = GL_NONE;
     if (texture && fault("bare_es"))
         REAL(glGetFramebufferAttachmentParameteriv)
-        (target, place, GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE, &type);
+    (target, place, GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE, &type);
     if (type == GL_FLOAT)
         abort();
 }
