@@ -91,7 +91,9 @@ def test_windows_paths_and_wildcards(source):
 
 @on_windows
 @pytest.mark.parametrize("backend", ["compute", "fragment"])
-def test_opengl_through_a_window_and_its_cache(source, backend):
+def test_opengl_through_a_window_and_its_cache(source, backend, monkeypatch):
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    monkeypatch.setenv("MESA_SHADER_CACHE_DIR", os.getcwd())  # or Mesa may offer no binaries
     [cache] = (
         local / "srcnn"
         for local in Path(os.environ["WINEPREFIX"]).glob("drive_c/users/*/AppData/Local")
