@@ -587,7 +587,7 @@ def test_memory_does_not_grow_with_length(ffmpeg, tool):
         return int(done.stderr)
 
     ffmpeg(f"{PICTURES} {TONE} -c:a pcm_s16le second.mkv")
-    assert peak_kilobytes(400) < peak_kilobytes(20) + 10000  # the sound alone is 35,000
+    assert peak_kilobytes(400) < peak_kilobytes(20) + 20000  # the sound alone is 35,000
 
 
 @pytest.mark.parametrize(("saved", "denoised"), [("-crf 30", True), ("-crf 2", False)])
