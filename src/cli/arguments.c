@@ -88,7 +88,7 @@ static bool check_command(const parser *self)
     if (given->input_count >= chosen->least_inputs && given->input_count <= chosen->most_inputs)
         return true;
     if (given->command == UPSCALE)
-        return FAIL_USAGE(self->error, "name a picture, as in: " EXAMPLE);
+        return FAIL_USAGE(self->error, "name a picture, as in: %s", chosen->example);
     return FAIL_USAGE(self->error, "%s takes %s", chosen->name,
                       *chosen->operands ? chosen->operands : "no files");
 }

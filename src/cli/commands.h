@@ -6,6 +6,7 @@
 typedef struct command {
     const char *name; /* "" for upscaling, which needs none */
     const char *operands, *help;
+    const char *purpose, *example; /* the first lines of its --help */
     int least_inputs, most_inputs;
     int (*run)(settings *given);
 } command;

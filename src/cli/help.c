@@ -17,10 +17,7 @@ static void print_option(const option *row)
 
 void print_help(command_id subject)
 {
-    puts("Enlarges pictures with a super-resolution network:\n"
-         "  " EXAMPLE "\n"
-         "\n"
-         "Usage");
+    printf("%s:\n  %s\n\nUsage\n", commands[subject].purpose, commands[subject].example);
     for (int i = 0; i < COMMAND_COUNT; i++)
         if (subject == UPSCALE || i == (int)subject)
             print_command(&commands[i]);

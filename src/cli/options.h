@@ -27,7 +27,6 @@ static inline bool option_serves(const option *self, command_id id)
 /* Free `to->inputs` even if this fails. */
 bool parse_arguments(int count, char **arguments, settings *to, srcnn_error *error);
 
-#define EXAMPLE "srcnn input.jpg -o output.jpg --scale 3"
 #define EXIT_STATUSES "0 if all is done, 1 if a file failed, 2 for wrong usage."
 
 void print_help(command_id subject);

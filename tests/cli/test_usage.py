@@ -93,6 +93,20 @@ def test_help_and_version():
 
 
 @pytest.mark.parametrize(
+    ("subcommand", "written"),
+    [("", "output.jpg"), ("compare", "diff.png"), ("eval", "report.html"), ("bench", None)],
+)
+def test_each_help_opens_with_an_example_that_runs(subcommand, written):
+    os.mkdir("photos")
+    for name in ("input.jpg", "auto.png", "cpu.png", "photos/a.png"):
+        save(name, photo(48, 48))
+    example = srcnn(*subcommand.split(), "--help").stdout.decode().splitlines()[1]
+    assert example.startswith(f"  srcnn {subcommand}")
+    done = srcnn(*shlex.split(example)[1:])
+    assert Path(written).stat().st_size if written else b"cpu" in done.stdout
+
+
+@pytest.mark.parametrize(
     ("options", "name"),
     [
         ("", "a_x2.png"),

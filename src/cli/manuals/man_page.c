@@ -53,8 +53,11 @@ void print_man_page(void)
          "runs on a GPU or the CPU.\n"
          "An output appears whole or not at all, and an input is never overwritten.\n"
          ".PP\n.EX");
-    print_roff(EXAMPLE);
-    puts("\n.EE\n.SH OPTIONS");
+    for (command_id id = UPSCALE; id < COMMAND_COUNT; id++) {
+        print_roff(commands[id].example);
+        putchar('\n');
+    }
+    puts(".EE\n.SH OPTIONS");
     for (const option *row = options; row->help; row++) {
         if (row->name)
             print_option(row);
