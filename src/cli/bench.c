@@ -139,8 +139,9 @@ static bool run_engine(trial *self, const settings *given, srcnn_backend *backen
         *backend = engine->backend;
         if (engine->backend == SRCNN_BACKEND_CPU)
             self->cpu_seconds = took.seconds;
-        done = (given->json ? print_json : print_row)(self, engine, &took) ||
-               fail_errno(error, "cannot write to standard output");
+        bool printed =
+            given->json ? print_json(self, engine, &took) : print_row(self, engine, &took);
+        done = printed || fail_errno(error, "cannot write to standard output");
     }
     srcnn_close(upscaler);
     return done;

@@ -20,11 +20,20 @@ typedef struct family {
 } family;
 
 static const family families[] = {
-    {"srcnn", "srcnn-jpeg", 86, "the default: SRCNN's three layers, 9-1-5"},
-    {"fast", "fast-jpeg", 88, "seven small layers: less work, and sharper"},
-    {"best", "best-jpeg", 91, "12 or 17 layers of 64 channels: the sharpest"},
-    {"bicubic", NULL, 0, "no network"},
-    {"nearest", NULL, 0, "whole pixels and no new colours, for pixel art"},
+    {.name = "srcnn",
+     .worn_name = "srcnn-jpeg",
+     .break_even = 86,
+     .summary = "the default: SRCNN's three layers, 9-1-5"},
+    {.name = "fast",
+     .worn_name = "fast-jpeg",
+     .break_even = 88,
+     .summary = "seven small layers: less work, and sharper"},
+    {.name = "best",
+     .worn_name = "best-jpeg",
+     .break_even = 91,
+     .summary = "12 or 17 layers of 64 channels: the sharpest"},
+    {.name = "bicubic", .summary = "no network"},
+    {.name = "nearest", .summary = "whole pixels and no new colours, for pixel art"},
 };
 
 static bool is_builtin(const char *name)
@@ -91,7 +100,8 @@ static srcnn_model *load_variant(const char *name, denoising denoise, srcnn_erro
 bool model_pair_load(model_pair *self, const char *name_or_path, denoising denoise, bool quiet,
                      srcnn_error *error)
 {
-    *self = (model_pair){name_or_path, denoise, .clean = load_model(name_or_path, quiet, error)};
+    *self = (model_pair){
+        .name = name_or_path, .denoise = denoise, .clean = load_model(name_or_path, quiet, error)};
     if (!self->clean || denoise == DENOISE_OFF)
         return self->clean != NULL;
     for (const family *known = families; known < families + COUNT_OF(families); known++) {

@@ -16,13 +16,20 @@ typedef struct phase_filter {
     double shares[MAX_KERNEL][MAX_KERNEL]; /* of each of those, in each of the layer's taps */
 } phase_filter;
 
+/* Where the centre of an enlarged pixel lies among the source's. */
+static double source_position(int enlarged, int scale)
+{
+    return (enlarged + 0.5) / scale - 0.5;
+}
+
 static phase_filter filter_for(int phase, int kernel_size, int scale)
 {
     int reach = kernel_size / 2;
-    double leftmost = (phase - reach + 0.5) / scale - 0.5,
-           rightmost = (phase + reach + 0.5) / scale - 0.5;
-    phase_filter made = {.first = (int)floor(leftmost) - 1};
-    made.count = (int)ceil(rightmost) + 2 - made.first;
+    double leftmost = source_position(phase - reach, scale);
+    double rightmost = source_position(phase + reach, scale);
+    /* The cubic is zero from a distance of 2 on. */
+    int first = (int)floor(leftmost) - 1, last = (int)ceil(rightmost) + 1;
+    phase_filter made = {.first = first, .count = last - first + 1};
     for (int source = 0; source < made.count; source++)
         for (int i = 0; i < kernel_size; i++)
             made.shares[source][i] =
@@ -69,7 +76,7 @@ static bool fold_later(packed_step *folded, const packed_step *plain, int inputs
 {
     const call *original = &plain->calls[0];
     int plain_reach = plain->step.node.kernel / 2, reach = divide_up(plain_reach, scale);
-    int shift = reach * scale - plain_reach;
+    int shift = reach * scale - plain_reach; /* from the first cell's edge to the first tap */
     folded->step.node.kernel = 2 * reach + 1;
     for (int phase = 0; phase < scale * scale; phase++) {
         call *packed = add_call(folded, original->tap_count, error);
@@ -80,8 +87,9 @@ static bool fold_later(packed_step *folded, const packed_step *plain, int inputs
         for (int i = 0; i < packed->tap_count; i++) {
             tap at = original->taps[i];
             int x = at.x + phase % scale + shift, y = at.y + phase / scale + shift;
+            int phase_read = y % scale * scale + x % scale;
             packed->taps[i] =
-                (tap){(y % scale * scale + x % scale) * inputs + at.channel, x / scale, y / scale};
+                (tap){.channel = phase_read * inputs + at.channel, .x = x / scale, .y = y / scale};
         }
     }
     return true;
@@ -99,7 +107,7 @@ static bool is_foldable(const packed_network *plain, const network *net)
 static bool folding_pays(const network *net, const phase_filter *filters)
 {
     const node *first = &net->nodes[1];
-    double side = 0;
+    double side = 0; /* of the average folded filter */
     for (int phase = 0; phase < net->scale; phase++)
         side += (double)filters[phase].count / net->scale;
     double saved = first->outputs * (first->kernel * first->kernel - side * side);

@@ -1,4 +1,5 @@
-/* Puts metadata into a JPEG's segments. */
+/* Puts metadata into a JPEG's segments. libjpeg's own calls do not serve, since the file is joined
+ * from slices that it compresses apart. */
 #include "base/bytes.h"
 #include "io/codecs/jpeg.h"
 #include "io/metadata/exif.h"

@@ -1,4 +1,5 @@
-/* Reads what a JPEG's segments say about its picture. */
+/* Reads what a JPEG's segments say about its picture. libjpeg could list them, but a build with stb
+ * alone needs the orientation, the profile and the size check too. */
 #include "base/numbers.h"
 #include "io/codecs/jpeg.h"
 #include "io/metadata/exif.h"

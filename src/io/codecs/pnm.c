@@ -181,7 +181,9 @@ static bool read_pnm(decoding *job, srcnn_error *error)
         return false;
     for (int y = 0; y < header.height; y++) {
         uint8_t *row = pixel_at(&job->result->image, 0, y);
-        if (!(header.is_text ? read_text_row : read_binary_row)(job->file, &header, row, error))
+        bool read = header.is_text ? read_text_row(job->file, &header, row, error)
+                                   : read_binary_row(job->file, &header, row, error);
+        if (!read)
             return false;
     }
     off_t end = ftello(job->file);

@@ -8,6 +8,7 @@
 
 enum { LARGEST_BLOCK = 1 << 29 }; /* only a damaged profile asks for more */
 
+/* Each thread lists what it has taken, so that a jump out of the library leaks nothing. */
 typedef struct block {
     struct block *before, *after;
     size_t size;
@@ -43,7 +44,10 @@ static void give_back(cmsContext context, void *bytes)
     if (!bytes)
         return;
     block *given = block_of(bytes);
-    *(given->after ? &given->after->before : &newest) = given->before;
+    if (given->after)
+        given->after->before = given->before;
+    else
+        newest = given->before;
     if (given->before)
         given->before->after = given->after;
     free(given);
@@ -62,7 +66,13 @@ static void *resize(cmsContext context, void *bytes, cmsUInt32Number size)
 static void install(void)
 {
     static cmsPluginMemHandler handler = {
-        {cmsPluginMagicNumber, 2000, cmsPluginMemHandlerSig, NULL}, take, give_back, resize};
+        .base = {.Magic = cmsPluginMagicNumber,
+                 .ExpectedVersion = 2000,
+                 .Type = cmsPluginMemHandlerSig},
+        .MallocPtr = take,
+        .FreePtr = give_back,
+        .ReallocPtr = resize,
+    };
     cmsPlugin(&handler);
 }
 
@@ -79,7 +89,7 @@ bool lcms_guarded(void (*work)(void *context), void *context, srcnn_error *error
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, install);
     bool finished = attempt(work, context);
-    for (block *left; (left = newest); free(left))
-        newest = left->before;
+    while (newest)
+        give_back(NULL, newest->bytes);
     return finished || FAIL_MEMORY(error);
 }
