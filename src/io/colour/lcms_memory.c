@@ -89,7 +89,10 @@ bool lcms_guarded(void (*work)(void *context), void *context, srcnn_error *error
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, install);
     bool finished = attempt(work, context);
-    while (newest)
-        give_back(NULL, newest->bytes);
+    while (newest) {
+        block *left = newest;
+        newest = left->before;
+        free(left);
+    }
     return finished || FAIL_MEMORY(error);
 }
