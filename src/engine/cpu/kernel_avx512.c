@@ -14,6 +14,10 @@ enum { LANES = 16, VECTORS = 3 };
 #define vector_max _mm512_max_ps
 #define vector_fma _mm512_fmadd_ps
 
+/* A shifted load of fresh stores stalls here, so Winograd's inputs sum their neighbours again.
+ * Under AVX2 that would cost more than it saves. */
+#define SHIFTED_LOADS_STALL
+
 #include "engine/cpu/kernel_template.h"
 
 static bool is_supported(void)

@@ -11,7 +11,7 @@ TARGET static void mix_inputs(const pair_call *call, int down, size_t x, float *
     const float *a = call->inputs[first[down]] + x, *b = call->inputs[second[down]] + x;
     float sign = down == 1 ? 1 : -1;
     for (int c = 0; c < call->channels; c++) {
-        /* Neighbours come from the rows again: a shifted load of fresh stores would stall. */
+#ifdef SHIFTED_LOADS_STALL
         float here[PAIR_SPAN], next[PAIR_SPAN];
         for (size_t i = 0; i < PAIR_SPAN; i++) {
             here[i] = a[i] + sign * b[i];
@@ -23,6 +23,21 @@ TARGET static void mix_inputs(const pair_call *call, int down, size_t x, float *
             mixed[i + (size_t)2 * KERNEL_SPAN] = next[2 * i] - here[2 * i + 1];
             mixed[i + (size_t)3 * KERNEL_SPAN] = here[2 * i + 1] - next[2 * i + 1];
         }
+#else
+        float line[PAIR_SPAN + 2], even[KERNEL_SPAN + 1], odd[KERNEL_SPAN + 1];
+        for (size_t i = 0; i < PAIR_SPAN + 2; i++)
+            line[i] = a[i] + sign * b[i];
+        for (size_t i = 0; i <= KERNEL_SPAN; i++) {
+            even[i] = line[2 * i];
+            odd[i] = line[2 * i + 1];
+        }
+        for (size_t i = 0; i < KERNEL_SPAN; i++) {
+            mixed[i] = even[i] - even[i + 1];
+            mixed[i + KERNEL_SPAN] = odd[i] + even[i + 1];
+            mixed[i + (size_t)2 * KERNEL_SPAN] = even[i + 1] - odd[i];
+            mixed[i + (size_t)3 * KERNEL_SPAN] = odd[i] - odd[i + 1];
+        }
+#endif
         a += call->pitch, b += call->pitch, mixed += MIXED_PITCH;
     }
 }
