@@ -4,6 +4,15 @@
  * The larger F(4, 3) would save more, but its rounding mixes in pixels that are out of reach, and
  * results would then depend on where tiles end. */
 
+/* The four lines of pair `i`, from its four inputs along the row. */
+static inline void mix_along(float *mixed, size_t i, float a, float b, float c, float d)
+{
+    mixed[i] = a - c;
+    mixed[i + KERNEL_SPAN] = b + c;
+    mixed[i + (size_t)2 * KERNEL_SPAN] = c - b;
+    mixed[i + (size_t)3 * KERNEL_SPAN] = b - d;
+}
+
 /* One line down the columns, and then all four lines along the row. */
 TARGET static void mix_inputs(const pair_call *call, int down, size_t x, float *restrict mixed)
 {
@@ -17,12 +26,8 @@ TARGET static void mix_inputs(const pair_call *call, int down, size_t x, float *
             here[i] = a[i] + sign * b[i];
             next[i] = a[i + 2] + sign * b[i + 2];
         }
-        for (size_t i = 0; i < KERNEL_SPAN; i++) {
-            mixed[i] = here[2 * i] - next[2 * i];
-            mixed[i + KERNEL_SPAN] = here[2 * i + 1] + next[2 * i];
-            mixed[i + (size_t)2 * KERNEL_SPAN] = next[2 * i] - here[2 * i + 1];
-            mixed[i + (size_t)3 * KERNEL_SPAN] = here[2 * i + 1] - next[2 * i + 1];
-        }
+        for (size_t i = 0; i < KERNEL_SPAN; i++)
+            mix_along(mixed, i, here[2 * i], here[2 * i + 1], next[2 * i], next[2 * i + 1]);
 #else
         float line[PAIR_SPAN + 2], even[KERNEL_SPAN + 1], odd[KERNEL_SPAN + 1];
         for (size_t i = 0; i < PAIR_SPAN + 2; i++)
@@ -31,12 +36,8 @@ TARGET static void mix_inputs(const pair_call *call, int down, size_t x, float *
             even[i] = line[2 * i];
             odd[i] = line[2 * i + 1];
         }
-        for (size_t i = 0; i < KERNEL_SPAN; i++) {
-            mixed[i] = even[i] - even[i + 1];
-            mixed[i + KERNEL_SPAN] = odd[i] + even[i + 1];
-            mixed[i + (size_t)2 * KERNEL_SPAN] = even[i + 1] - odd[i];
-            mixed[i + (size_t)3 * KERNEL_SPAN] = odd[i] - odd[i + 1];
-        }
+        for (size_t i = 0; i < KERNEL_SPAN; i++)
+            mix_along(mixed, i, even[i], odd[i], even[i + 1], odd[i + 1]);
 #endif
         a += call->pitch, b += call->pitch, mixed += MIXED_PITCH;
     }
