@@ -17,14 +17,18 @@ def write_file(path: Path, tensors: Mapping[str, Stored], metadata: dict[str, st
     path.write_bytes(save(packed, metadata))
 
 
+def numbered_tensors(layers: Sequence[tuple[Stored, Stored]]) -> dict[str, Stored]:
+    tensors: dict[str, Stored] = {}
+    for number, (weight, bias) in enumerate(layers, start=1):
+        tensors |= {f"conv{number}.weight": weight, f"conv{number}.bias": bias}
+    return tensors
+
+
 def write_chain(
     path: Path, layers: Sequence[tuple[Stored, Stored]], settings: dict[str, str]
 ) -> None:
     """A srcnn/1 file, whose settings are scale, upsample and luma."""
-    tensors: dict[str, Stored] = {}
-    for number, (weight, bias) in enumerate(layers, start=1):
-        tensors |= {f"conv{number}.weight": weight, f"conv{number}.bias": bias}
-    write_file(path, tensors, {"format": "srcnn/1"} | settings)
+    write_file(path, numbered_tensors(layers), {"format": "srcnn/1"} | settings)
 
 
 def write_graph(

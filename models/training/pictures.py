@@ -1,4 +1,4 @@
-"""A folder of pictures as luma planes, split for validation and cut into random crops."""
+"""A folder of pictures, split for validation."""
 
 import hashlib
 from concurrent.futures import ThreadPoolExecutor
@@ -8,84 +8,62 @@ from pathlib import Path
 import numpy as np
 import torch
 from PIL import Image
-from resampling import Resizer
 from torch import Tensor
 
 VALIDATION_SHARE = 0.05
-# Reduced copies show each subject at more sizes than the photographer chose.
-ZOOMS = (1.0, 0.8, 0.6)
+CREDITS = "CREDITS.tsv"
 
 
 @dataclass(frozen=True)
 class Pictures:
+    """Each is (height, width, 3), in bytes."""
+
     training: list[Tensor]
     validation: list[Tensor]
 
 
-def read_luma(path: Path) -> Tensor:
+def read_picture(path: Path) -> Tensor:
     try:
         with Image.open(path) as image:
-            if image.mode.startswith("I"):  # Pillow's "L" would clip 16 bits, not scale them
-                return torch.from_numpy(np.asarray(image).astype(np.float32) / 65535)
-            return torch.from_numpy(np.asarray(image.convert("L")).astype(np.float32) / 255)
+            if image.mode.startswith("I"):  # Pillow would clip 16 bits, not scale them
+                grey = (np.asarray(image) / 257).round().clip(0, 255).astype(np.uint8)
+                return torch.from_numpy(np.dstack([grey] * 3))
+            return torch.from_numpy(np.array(image.convert("RGB")))
     except OSError as error:
         raise SystemExit(f"{path}: {error}") from error
 
 
 def find_pictures(folder: Path) -> list[Path]:
-    """Orders by a hash of the name: a shuffle that no seed or file system changes."""
     suffixes = {s for s, kind in Image.registered_extensions().items() if kind in Image.OPEN}
-    names = [
-        path.relative_to(folder)
+    return sorted(
+        path
         for path in folder.rglob("*")
         if path.suffix.lower() in suffixes and path.is_file() and not path.name.startswith(".")
-    ]
-    names.sort(key=lambda name: hashlib.sha256(bytes(name)).digest())
-    return [folder / name for name in names]
+    )
 
 
-def zoomed(plane: Tensor, zoom: float) -> Tensor:
-    if zoom == 1:
-        return plane
-    height, width = plane.shape
-    target = (max(1, round(height * zoom)), max(1, round(width * zoom)))
-    return Resizer((height, width), target, plane.device)(plane).clamp(0, 1)
+def origins(folder: Path, paths: list[Path]) -> dict[Path, bytes]:
+    """What each file was cut from: the rest of its line in the credits, or else its own name."""
+    credits = folder / CREDITS
+    lines = credits.read_bytes().splitlines() if credits.exists() else []
+    credited = {name: origin for name, _, origin in (line.partition(b"\t") for line in lines)}
+    names = {path: bytes(path.relative_to(folder)) for path in paths}
+    return {path: credited.get(name, name) for path, name in names.items()}
 
 
-def load_pictures(folder: Path, device: torch.device) -> Pictures:
-    paths = find_pictures(folder)
-    if len(paths) < 2:
-        raise SystemExit(f"{folder}: found {len(paths)} pictures; training needs at least 2")
+def split(folder: Path) -> tuple[list[Path], list[Path]]:
+    """Files for training and for validation, by a hash that no seed or file system changes."""
+    origin_of = origins(folder, find_pictures(folder))
+    shuffled = sorted(set(origin_of.values()), key=lambda origin: hashlib.sha256(origin).digest())
+    if len(shuffled) < 2:
+        raise SystemExit(f"{folder}: found {len(shuffled)} pictures; training needs at least 2")
+    held_out = set(shuffled[: max(1, round(len(shuffled) * VALIDATION_SHARE))])
+    return (
+        [path for path, origin in origin_of.items() if origin not in held_out],
+        [path for path, origin in origin_of.items() if origin in held_out],
+    )
+
+
+def load_pictures(folder: Path) -> Pictures:
     with ThreadPoolExecutor() as readers:
-        planes = [plane.to(device) for plane in readers.map(read_luma, paths)]
-    held_out = max(1, round(len(planes) * VALIDATION_SHARE))
-    training = [zoomed(plane, zoom) for plane in planes[held_out:] for zoom in ZOOMS]
-    return Pictures(training, validation=planes[:held_out])
-
-
-class CropSampler:
-    """Draws square crops, evenly by area and in all eight orientations, on the device alone."""
-
-    def __init__(self, planes: list[Tensor], side: int) -> None:
-        planes = [plane for plane in planes if min(plane.shape) >= side]
-        if not planes:
-            raise SystemExit(f"training needs pictures of at least {side}x{side} pixels")
-        device = planes[0].device
-        self.samples = torch.cat([plane.flatten() for plane in planes])
-        self.sizes = torch.tensor([plane.shape for plane in planes], device=device)
-        areas = self.sizes.prod(1)
-        self.ends = areas.cumsum(0)
-        self.starts = self.ends - areas
-        self.steps = torch.arange(side, device=device)
-
-    def draw(self, count: int) -> Tensor:
-        side = len(self.steps)
-        dice = torch.randint(2**62, (6, count), device=self.steps.device)
-        chosen = torch.searchsorted(self.ends, dice[0] % len(self.samples), right=True)
-        sizes = self.sizes[chosen].T
-        corners = dice[1:3] % (sizes - side + 1)
-        mirrored = (dice[3:5] % 2 == 1)[..., None]
-        rows, columns = corners[..., None] + torch.where(mirrored, self.steps.flip(0), self.steps)
-        row_starts = self.starts[chosen, None] + rows * sizes[1, :, None]
-        crops = self.samples[row_starts[:, :, None] + columns[:, None, :]]
-        return torch.where((dice[5] % 2 == 1)[:, None, None], crops.mT, crops)
+        return Pictures(*(list(readers.map(read_picture, paths)) for paths in split(folder)))

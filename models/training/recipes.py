@@ -4,51 +4,77 @@ from dataclasses import dataclass
 
 from network import Architecture
 
-JPEG_QUALITIES = (30, 90)
-
 
 @dataclass(frozen=True)
 class Recipe:
     architecture: Architecture
+    worn: bool
     steps: int
     peak_rate: float
+    weight_decay: float
     batch: int
     crop: int  # a training crop's side, in source pixels
-    qualities: tuple[int, int] | None = None  # of the JPEG that sources go through
+    varied: bool = False  # turned and recoloured crops, which keep a large network from overfitting
 
 
 def hourglass(scale: int) -> Architecture:
-    """Wide at the ends, where kernels are cheap, and narrow between, after FSRCNN."""
-    waist = [8 * scale] * 4
-    channels = (min(24 * scale, 64), *waist, 16 * scale)
-    return Architecture("shuffle", kernels=(5, 1, 3, 3, 3, 1, 3), channels=channels)
+    """On luma. Wide at the ends, where kernels are cheap, and narrow between, after FSRCNN."""
+    first, waist = min(24 * scale, 64), [8 * scale] * 4
+    return Architecture(
+        "shuffle",
+        colours=1,
+        kernels=(5, 1, 3, 3, 3, 1, 3),
+        channels=(first, *waist, 16 * scale),
+        level_filters=first // 3,
+    )
 
 
-def chain(depth: int) -> Architecture:
-    return Architecture("shuffle", kernels=(3,) * (depth + 1), channels=(64,) * depth)
+def colour_chain(channels: int, depth: int) -> Architecture:
+    return Architecture(
+        "shuffle",
+        colours=3,
+        kernels=(3,) * (depth + 1),
+        channels=(channels,) * depth,
+        level_filters=channels // 2,
+    )
 
 
-def recipes(scale: int) -> dict[str, Recipe]:
-    return {
-        "srcnn": Recipe(
-            Architecture("bicubic", kernels=(9, 1, 5), channels=(64, 32)),
-            steps=30_000,
-            peak_rate=0.005,
-            batch=64,
-            crop=72 // scale,
-        ),
-        "fast": Recipe(
-            hourglass(scale),
-            steps=36_000 if scale == 2 else 18_000,
-            peak_rate=0.008 if scale == 2 else 0.006,
-            batch=64,
-            crop=48,
-        ),
-        "best": Recipe(
-            chain(depth=11 if scale == 2 else 16),
-            steps=26_000,
-            peak_rate=0.002,
-            batch=24,
-            crop=64,
-        ),
-    }
+def srcnn(scale: int, worn: bool) -> Recipe:
+    return Recipe(
+        Architecture("bicubic", colours=1, kernels=(9, 1, 5), channels=(64, 32), level_filters=20),
+        worn,
+        steps=15_000 if worn else 25_000,
+        peak_rate=0.008,
+        weight_decay=0.02,
+        batch=48,
+        crop=96 // scale,
+    )
+
+
+def fast(scale: int, worn: bool) -> Recipe:
+    in_colour = {2: colour_chain(24, 6), 3: colour_chain(32, 7), 4: colour_chain(32, 10)}
+    return Recipe(
+        in_colour[scale] if worn else hourglass(scale),
+        worn,
+        steps=13_000 if worn else 18_000,
+        peak_rate=0.008,
+        weight_decay=0.01,
+        batch=96,
+        crop=48,
+    )
+
+
+def best(_scale: int, worn: bool) -> Recipe:
+    return Recipe(
+        colour_chain(64, 17),
+        worn,
+        steps=38_000 if worn else 44_000,
+        peak_rate=0.0025,
+        weight_decay=0.1,
+        batch=32,
+        crop=64,
+        varied=True,
+    )
+
+
+RECIPES = {"srcnn": srcnn, "fast": fast, "best": best}

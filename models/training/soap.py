@@ -66,8 +66,9 @@ class Moments:
 class Soap:
     """Optimises stacks of matrices. All state is in tensors, so a CUDA graph can replay `step`."""
 
-    def __init__(self, stacks: Sequence[Tensor]) -> None:
+    def __init__(self, stacks: Sequence[Tensor], weight_decay: float) -> None:
         self.stacks = stacks
+        self.weight_decay = weight_decay
         self.moments = [Moments(stack.detach()) for stack in stacks]
         self.rate = stacks[0].new_zeros(())
         self.steps = stacks[0].new_zeros(())
@@ -78,9 +79,10 @@ class Soap:
         with torch.no_grad():
             self.steps += 1
             unbiasing = (1 - VARIANCE_DECAY**self.steps).sqrt() / (1 - MOMENTUM_DECAY**self.steps)
-            rate = self.rate * unbiasing
+            rate, kept = self.rate * unbiasing, 1 - self.rate * self.weight_decay
             for stack, moments, gradient in zip(self.stacks, self.moments, gradients, strict=True):
-                stack.addcmul_(moments.direction(gradient), rate, value=-1)
+                finite = gradient.nan_to_num(0, 0, 0)  # half precision may overflow
+                stack.mul_(kept).addcmul_(moments.direction(finite), rate, value=-1)
 
     def update_bases(self) -> None:
         for moments in self.moments:
