@@ -40,12 +40,16 @@ def colour_chain(channels: int, depth: int) -> Architecture:
 
 
 def srcnn(scale: int, worn: bool) -> Recipe:
+    # Decay keeps the first layer from magnifying the rounding of its input. At x4, enough of it
+    # for half precision costs 0.17 dB.
+    clean = {2: (20_000, 0.06), 3: (20_000, 0.135), 4: (25_000, 0.02)}
+    steps, weight_decay = (15_000, 0.02) if worn else clean[scale]
     return Recipe(
         Architecture("bicubic", colours=1, kernels=(9, 1, 5), channels=(64, 32), level_filters=20),
         worn,
-        steps=15_000 if worn else 25_000,
+        steps=steps,
         peak_rate=0.008,
-        weight_decay=0.02,
+        weight_decay=weight_decay,
         batch=48,
         crop=96 // scale,
     )

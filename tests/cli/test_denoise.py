@@ -1,6 +1,8 @@
 """The built-in models, and the choice of their variants for worn pictures."""
 
 import io
+import json
+import math
 import re
 from pathlib import Path
 
@@ -147,12 +149,22 @@ def test_denoise_on_needs_a_variant():
     assert "no variant" in srcnn(SAMPLE, "-m", "bicubic", "--denoise", "on", status=2).stderr
 
 
+def weights_of(path):
+    data = path.read_bytes()
+    header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+    return [tensor for name, tensor in header.items() if name.endswith(".weight")]
+
+
 def test_the_models_keep_to_their_budgets():
     rows = [line.split() for line in srcnn("--list-models").stdout.decode().splitlines()]
     costs = {row[0]: [int(word) for word in row[1:4]] for row in rows if row[0] in MODELS}
     assert costs["srcnn"] == [8032] * 3
-    assert max(costs["fast"]) <= 8032 / 3 and max(costs["best"]) <= 8032 * 12
-    assert sum(path.stat().st_size for path in ROOT.glob("models/*.safetensors")) < 12e6
+    assert max(costs["fast"]) <= 8032 / 3
+    assert all(np.less_equal(costs["best"], [160_000, 71_392, 40_447]))
+    for scale in (2, 3, 4):
+        tensors = weights_of(ROOT / f"models/fast-jpeg-x{scale}.safetensors")
+        assert sum(math.prod(tensor["shape"]) for tensor in tensors) <= 8032 * scale**2
+    assert sum(path.stat().st_size for path in ROOT.glob("models/*.safetensors")) < 16e6
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """Training, and importing chains on luma, through to the product."""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -30,21 +31,30 @@ def test_a_few_steps_of_training_beat_bicubic(torch_python, pictures):
     assert (upscale(save("a.png", np.full((4, 4), 99)), "-m", "fast-x2.safetensors") == 99).all()
 
 
-@pytest.mark.parametrize("model", ["srcnn", "fast"])
-def test_fine_tuning_starts_from_the_file(torch_python, pictures, model):
-    options = ["--model", model, "--scale", 3, "--steps", 2, "--batch", 2, "--rate", 1e-9]
-    torch_python(
-        TRAIN,
-        pictures,
-        ".",
-        *options,
-        "--jpeg",
-        "--start",
-        ROOT / f"models/{model}-x{{}}.safetensors",
-    )
+@pytest.mark.parametrize("start", ["srcnn", "fast", "fast-jpeg"])
+def test_fine_tuning_starts_from_the_file(torch_python, pictures, start):
+    model = start.removesuffix("-jpeg")
+    options = ["--model", model, "--scale", 3, "--steps", 1, "--batch", 1, "--rate", 1e-9]
+    file = ROOT / f"models/{start}-x{{}}.safetensors"
+    torch_python(TRAIN, pictures, ".", *options, "--jpeg", "--start", file)
     source = save("a.png", photo())
     tuned = upscale(source, "-m", f"{model}-jpeg-x3.safetensors")
-    assert difference(tuned, upscale(source, "-m", model, "-s", 3)) <= 1
+    assert difference(tuned, upscale(source, "-m", start, "-s", 3)) <= 1
+
+
+def test_tiles_of_one_picture_are_held_out_together(torch_python):
+    Path("tiles").mkdir()
+    names = [save(f"tiles/{number}.png", photo()).name for number in range(12)]
+    lines = [f"{name}\tpicture {number % 4}\n" for number, name in enumerate(names)]
+    Path("tiles/CREDITS.tsv").write_text("".join(["file\tpicture\n", *lines]))
+    script = """
+import sys, pathlib
+sys.path.append(sys.argv[1])
+from pictures import split
+print(*(path.stem for path in split(pathlib.Path("tiles"))[1]))
+"""
+    held_out = [int(word) for word in torch_python("-c", script, TRAIN.parent).stdout.split()]
+    assert len(held_out) == 3 and len({number % 4 for number in held_out}) == 1
 
 
 @pytest.mark.parametrize("shape", [915, 955])
