@@ -1,47 +1,146 @@
-"""srcnn on the GPU beside PyTorch with cuDNN.
+#!/usr/bin/env python3
+"""srcnn on the GPU beside PyTorch with cuDNN, in the fastest way that PyTorch has to run a model.
 
 Data starts and ends on the card. srcnn goes from RGB to RGB; the peer runs the layers alone.
 Its layers pad with zeros, which is a little less work, and leaves it few shapes to tune for.
+As a program, this prints the speed of each way in fp16, for the model files that it is given.
 """
 
-from collections.abc import Iterator
+import argparse
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
 
+import numpy as np
 import torch
-from peers import MEGAPIXELS, Model, Row, bench, beside, built_in_models, fastest
+from peers import (
+    MEGAPIXELS,
+    Floats,
+    Layer,
+    Model,
+    Row,
+    bench,
+    beside,
+    built_in_models,
+    fastest,
+    find_published,
+    imported,
+    read_model,
+)
 
 MODES = {"fp32": torch.float32, "tf32": torch.float32, "fp16": torch.float16}
+REPLAYS = 10  # for each wait, so that waiting costs the peer next to nothing
+
+Step = Callable[[torch.Tensor], torch.Tensor]
 
 
-def seconds_in_layout(model: Model, dtype: torch.dtype, layout: torch.memory_format) -> float:
-    def on_card(array: object) -> torch.Tensor:
-        tensor = torch.as_tensor(array).to("cuda", dtype)
-        return tensor.to(memory_format=layout) if tensor.ndim == 4 else tensor
+@dataclass(frozen=True)
+class Way:
+    fused: bool = False  # convolution, bias and ReLU in one call
+    channels_last: bool = True
+    multiple: int = 8  # that channels are padded to; tensor cores want at least 8
+    input_multiple: int = 1  # the same for the first layer's input
+    compiled: bool = False
 
-    plane = on_card(model.input_plane(with_margin=False))
-    layers = [(on_card(weight), on_card(bias)) for weight, bias in model.layers]
+
+WAYS = (
+    *(Way(fused=True, input_multiple=count) for count in (1, 4, 8)),
+    Way(fused=True, multiple=32, input_multiple=8),
+    Way(fused=True, multiple=1, channels_last=False),
+    Way(multiple=1, channels_last=False),
+    *(Way(input_multiple=count) for count in (1, 8)),
+    *(Way(compiled=True, input_multiple=count) for count in (1, 8)),
+)
+
+
+def on_card(
+    array: Floats, multiples: tuple[int, ...], dtype: torch.dtype, way: Way
+) -> torch.Tensor:
+    """Pads each axis with zeros, to its multiple."""
+    padding = [(0, -side % multiple) for side, multiple in zip(array.shape, multiples, strict=True)]
+    tensor = torch.as_tensor(np.pad(array, padding)).to("cuda", dtype)
+    if tensor.ndim == 4 and way.channels_last:
+        return tensor.to(memory_format=torch.channels_last)
+    return tensor
+
+
+def step_for(layer: Layer, input_multiple: int, dtype: torch.dtype, way: Way) -> Step:
+    weight = on_card(layer.weight, (way.multiple, input_multiple, 1, 1), dtype, way)
+    bias = on_card(layer.bias, (way.multiple,), dtype, way)
+    padding, ones = [weight.shape[2] // 2] * 2, [1, 1]
+    if layer.slopes is not None:
+        slopes = on_card(layer.slopes, (way.multiple,), dtype, way)
+        return lambda maps: torch.prelu(torch.conv2d(maps, weight, bias, padding=padding), slopes)
+    if layer.ending == "none":  # the last bias could join the base, which the peer is spared too
+        return lambda maps: torch.conv2d(maps, weight, padding=padding)
+    if way.fused:
+        return lambda maps: torch.cudnn_convolution_relu(maps, weight, bias, ones, padding, ones, 1)
+    return lambda maps: torch.conv2d(maps, weight, bias, padding=padding).relu_()
+
+
+def network_for(model: Model, dtype: torch.dtype, way: Way) -> Step:
+    steps = [
+        step_for(layer, way.multiple if index else way.input_multiple, dtype, way)
+        for index, layer in enumerate(model.layers)
+    ]
+
+    def network(maps: torch.Tensor) -> torch.Tensor:
+        for step in steps:
+            maps = step(maps)
+        return maps
+
+    if not way.compiled:
+        return network
+    torch.compiler.reset()
+    return torch.compile(network, mode="max-autotune-no-cudagraphs", dynamic=False)
+
+
+@torch.inference_mode()
+def speed_of(model: Model, mode: str, way: Way) -> float:
+    """Mpx/s, as a CUDA graph."""
+    torch.backends.cudnn.benchmark = True
+    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = mode == "tf32"
+    maps = on_card(
+        model.input_maps(with_margin=False), (1, way.input_multiple, 1, 1), MODES[mode], way
+    )
+    network = network_for(model, MODES[mode], way)
+    network(maps)  # searching and compiling cannot be captured
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        network(maps)
 
     def run() -> None:
-        maps = plane
-        for weight, bias in layers[:-1]:
-            maps = torch.conv2d(maps, weight, bias, padding="same").relu_()
-        torch.conv2d(maps, *layers[-1], padding="same")
+        for _ in range(REPLAYS):
+            graph.replay()
         torch.cuda.synchronize()
 
-    return fastest(run, repeats=10)
+    return MEGAPIXELS * REPLAYS / fastest(run, repeats=3)
 
 
-def cudnn_speed(model: Model, mode: str) -> float:
-    """Mpx/s, in the better of the two memory layouts."""
-    torch.backends.cudnn.benchmark = True
-    torch.backends.cudnn.allow_tf32 = mode == "tf32"
-    layouts = (torch.contiguous_format, torch.channels_last)
-    return MEGAPIXELS / min(seconds_in_layout(model, MODES[mode], layout) for layout in layouts)
+def row_for(srcnn: str, name: str, model: Model) -> Row:
+    ours = MEGAPIXELS / bench(srcnn, model, "--backend", "compute")["kernels"]
+    theirs = (max(speed_of(model, mode, way) for way in WAYS) for mode in MODES)
+    return [name, f"{ours:.0f}", *(beside(ours, speed) for speed in theirs)]
 
 
 def table(srcnn: str) -> Iterator[Row]:
     yield [f"{torch.cuda.get_device_name()}, Mpx/s", "srcnn", *(f"cuDNN {mode}" for mode in MODES)]
     for name, model in built_in_models():
-        ours = MEGAPIXELS / bench(srcnn, model, "--gpu")["kernels"]
-        yield [name, f"{ours:.0f}", *(beside(ours, cudnn_speed(model, mode)) for mode in MODES)]
+        yield row_for(srcnn, name, model)
+    if published := find_published("realesr-animevideov3-x4.param"):
+        with imported(published) as path:
+            yield row_for(srcnn, "animevideov3 x4", read_model(path))
     ours = MEGAPIXELS / bench(srcnn, built_in_models()[0][1], "--backend", "fragment")["kernels"]
     yield ["`srcnn` on `fragment`", f"{ours:.0f}", *[""] * len(MODES)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="+", type=Path)
+    for way in WAYS:  # compiling takes longest, and comes last
+        for path in parser.parse_args().models:
+            print(f"{speed_of(read_model(path), 'fp16', way):8.0f} {path.stem} {way}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -7,7 +7,6 @@ import itertools
 import math
 import os
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -17,14 +16,22 @@ import numpy as np
 import onnx
 import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
-from peers import HEIGHT, MEGAPIXELS, ROOT, WIDTH, Model, Row, built_in_models, fastest
+from peers import (
+    HEIGHT,
+    MEGAPIXELS,
+    WIDTH,
+    Model,
+    Row,
+    built_in_models,
+    fastest,
+    find_published,
+    imported,
+)
 from safetensors import safe_open
 
 # Rows at a time: strips can keep the maps in the cache.
 STRIPS = (32, 128, 360)
 
-IMPORT = ROOT / "models/importing/import_model.py"
-SHARED = Path(os.environ.get("SRCNN_SHARED", ROOT.parent / "shared"))
 # Both files are in fp32, which is what ONNX Runtime is fastest in on a CPU.
 COMMUNITY = {"UltraCompact x2": "2x_AnimeJaNai_HD_V3_UltraCompact", "SPAN x4": "4xSPANkendata_fp32"}
 SOURCE = (360, 640)  # rows and columns, for those
@@ -32,16 +39,18 @@ TILES = (SOURCE, (120, 640), (180, 160), (90, 80))
 
 
 def onnx_graph(model: Model) -> bytes:
-    nodes, constants, latest = [], [], "luma"
-    for index, (weight, bias) in enumerate(model.layers):
-        constants += [numpy_helper.from_array(weight, f"w{index}")]
-        constants += [numpy_helper.from_array(bias, f"b{index}")]
+    assert all(layer.slopes is None for layer in model.layers)
+    nodes, constants, latest = [], [], "input"
+    for index, layer in enumerate(model.layers):
+        constants += [numpy_helper.from_array(layer.weight, f"w{index}")]
+        constants += [numpy_helper.from_array(layer.bias, f"b{index}")]
         nodes.append(helper.make_node("Conv", [latest, f"w{index}", f"b{index}"], [f"c{index}"]))
         latest = f"c{index}"
-        if index < len(model.layers) - 1:
+        if layer.ending == "relu":
             nodes.append(helper.make_node("Relu", [latest], [f"r{index}"]))
             latest = f"r{index}"
-    source = helper.make_tensor_value_info("luma", TensorProto.FLOAT, [1, 1, None, None])
+    shape = [1, model.colours, None, None]
+    source = helper.make_tensor_value_info("input", TensorProto.FLOAT, shape)
     result = helper.make_tensor_value_info(latest, TensorProto.FLOAT, None)
     graph = helper.make_graph(nodes, "srcnn", [source], [result], constants)
     built = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
@@ -53,12 +62,11 @@ def onnx_runtime_speed(model: Model, threads: int) -> float:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     session = onnxruntime.InferenceSession(onnx_graph(model), options, ["CPUExecutionProvider"])
-    plane = model.input_plane()
-    margin = sum(weight.shape[2] - 1 for weight, _ in model.layers)
-    rows = int(plane.shape[2] - margin)
+    maps = model.input_maps()
+    rows = int(maps.shape[2] - model.margin)
 
     def speed(strip: int) -> float:
-        feed = {"luma": plane[:, :, : strip + margin].copy()}
+        feed = {"input": maps[:, :, : strip + model.margin].copy()}
         return MEGAPIXELS * strip / rows / fastest(lambda: session.run(None, feed), repeats=3)
 
     return max(speed(min(strip, rows)) for strip in STRIPS)
@@ -131,16 +139,10 @@ def model_rows(
 
 def community_rows(srcnn: str) -> Iterator[Row]:
     for name, stem in COMMUNITY.items():
-        published = SHARED / f"published/community/{stem}.onnx"
-        if not published.exists():
-            print(f"{name} is left out, for want of {published}", file=sys.stderr)
-            continue
-        with tempfile.TemporaryDirectory() as folder:
-            model = Path(folder, "model.safetensors")
-            subprocess.check_output([sys.executable, IMPORT, published, "-o", model])
-            yield from model_rows(
-                srcnn, name, model, SOURCE, partial(onnx_runtime_file_speed, published)
-            )
+        if published := find_published(f"{stem}.onnx"):
+            with imported(published) as model:
+                peer = partial(onnx_runtime_file_speed, published)
+                yield from model_rows(srcnn, name, model, SOURCE, peer)
 
 
 def table(srcnn: str) -> Iterator[Row]:

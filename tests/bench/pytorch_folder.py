@@ -23,12 +23,12 @@ class Upscaler:
         self.scale = model.scale
         self.layers = [
             (
-                torch.tensor(weight).cuda().half().to(memory_format=torch.channels_last),
-                torch.tensor(bias).cuda().half(),
+                torch.tensor(layer.weight).cuda().half().to(memory_format=torch.channels_last),
+                torch.tensor(layer.bias).cuda().half(),
             )
-            for weight, bias in model.layers
+            for layer in model.layers
         ]
-        self.reach = sum(weight.shape[2] // 2 for weight, _ in model.layers)
+        self.reach = model.margin // 2
         self.to_luma = torch.tensor([0.299, 0.587, 0.114]).cuda().half().view(1, 3, 1, 1)
         self.own = threading.local()
 

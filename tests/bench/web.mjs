@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import * as ort from "onnxruntime-web";
 import { upscale } from "srcnn";
 
-const { model, graph, scale, cell, margin } = JSON.parse(process.argv[2]);
+const { model, graph, scale, cell, margin, colours } = JSON.parse(process.argv[2]);
 const SOURCE = { width: 480, height: 270 };
 /** Of the peer's output. Tiles can keep the maps in the cache. */
 const TILES = [[32, 32], [64, 64], [128, 128], [480, 32], [480, 270]];
@@ -35,9 +35,9 @@ async function theirSpeed() {
     });
     let most = 0;
     for (const [width, height] of TILES) {
-        const shape = [1, 1, height + margin, width + margin];
-        const samples = new Float32Array(shape[2] * shape[3]).map(Math.random);
-        const feed = { luma: new ort.Tensor("float32", samples, shape) };
+        const shape = [1, colours, height + margin, width + margin];
+        const samples = new Float32Array(colours * shape[2] * shape[3]).map(Math.random);
+        const feed = { input: new ort.Tensor("float32", samples, shape) };
         const count = Math.ceil(30000 / (width * height)); // enough for the clock
         const seconds = await fastest(async () => {
             for (let i = 0; i < count; i++) await session.run(feed);

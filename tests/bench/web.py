@@ -37,7 +37,8 @@ def table(_program: str) -> Iterator[Row]:
             "graph": str(graph),
             "scale": model.scale,
             "cell": 1 if model.reads_enlarged else model.scale,
-            "margin": sum(weight.shape[2] - 1 for weight, _ in model.layers),
+            "margin": model.margin,
+            "colours": model.colours,
         }
         speeds = json.loads(subprocess.check_output(["node", PROJECT / "web.mjs", json.dumps(job)]))
         ours, theirs = speeds["ours"], speeds["theirs"]
