@@ -3,7 +3,9 @@
 layout(local_size_x = RUN) in;
 layout(std430, binding = 0) readonly restrict buffer Source { uint source_words[]; };
 
+#ifndef VULKAN
 uniform int source_pitch; // pixels from one row to the next
+#endif
 
 shared vec3 columns[RUN + 4];
 
@@ -11,12 +13,10 @@ float sample_at(int index)
 {
     const uint per_word = 32 / SOURCE_BITS;
     uint word = source_words[uint(index) / per_word];
-#if SOURCE_BITS == 32
-    return uintBitsToFloat(word);
-#else
+    if (SOURCE_BITS == 32)
+        return uintBitsToFloat(word);
     uint level = bitfieldExtract(word, int(uint(index) % per_word) * SOURCE_BITS, SOURCE_BITS);
-    return float(level) / float((1 << SOURCE_BITS) - 1);
-#endif
+    return float(level) / float(~0u >> (32 - SOURCE_BITS));
 }
 
 vec3 source_at(ivec2 at)

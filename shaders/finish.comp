@@ -1,15 +1,10 @@
-// Makes the result from the network's output, and packs the samples as the caller wants them.
-const int PER_WORD = 32 / RESULT_BITS;
-
+// Makes the result from the network's output.
 layout(std430, binding = 1) readonly restrict buffer Outputs { float outputs[]; };
-layout(std430, binding = 2) writeonly restrict buffer Packed { uint words[]; };
 
 uniform ivec2 origin;
 uniform ivec2 plane_size;
 uniform int width;
 uniform int pitch; // pixels from one packed row to the next
-
-shared float samples[RUN * CHANNELS];
 
 #ifdef GROUP // the outputs are the overlapping patches of srcnn915.comp
 // Unsigned, since that makes each division a shift.
@@ -44,36 +39,11 @@ float network_output(int colour, ivec2 pixel)
 }
 #endif
 
-uint packed_word(int index)
-{
-#if RESULT_BITS == 32
-    return floatBitsToUint(samples[index]);
-#else
-    uint word = 0u;
-    for (int i = 0; i < PER_WORD; i++) {
-        float level = clamp(samples[index * PER_WORD + i], 0.0, 1.0) * float((1 << RESULT_BITS) - 1);
-        word |= uint(level + 0.5) << (i * RESULT_BITS);
-    }
-    return word;
-#endif
-}
-
 void main()
 {
-    int thread = int(gl_LocalInvocationIndex);
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     vec3 yielded = vec3(0);
     for (int i = 0; i < COLOURS; i++)
         yielded[i] = pixel.x < width ? network_output(i, pixel) : 0.0;
-    vec3 colour = finished(origin + pixel, yielded);
-    for (int channel = 0; channel < CHANNELS; channel++)
-        samples[thread * CHANNELS + channel] = colour[channel];
-    memoryBarrierShared();
-    barrier();
-
-    int left = int(gl_WorkGroupID.x) * RUN;
-    int first_word = (pixel.y * pitch + left) * CHANNELS / PER_WORD;
-    int word_count = min(RUN, pitch - left) * CHANNELS / PER_WORD;
-    for (int i = thread; i < word_count; i += RUN)
-        words[first_word + i] = packed_word(i);
+    write_run(finished(origin + pixel, yielded), pitch);
 }

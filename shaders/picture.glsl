@@ -1,7 +1,9 @@
 // Bicubic's taps, and the way to and from YUV. Placed before each shader that makes the network's
 // input or uses its output, along with one of the two enlarge_*.glsl.
 
+#ifndef VULKAN // which has all parameters in one block
 uniform ivec2 source_size;
+#endif
 
 // Along one axis, the four source pixels that make a pixel of the enlargement.
 struct Taps {
@@ -72,26 +74,22 @@ vec3 bilinear(ivec2 pixel)
 // What the network's output is added to.
 vec3 base_at(ivec2 pixel)
 {
-#if BASE == NEAREST_BASE
-    return clamped_source_at(pixel / SCALE);
-#elif BASE == BILINEAR_BASE
-    return bilinear(pixel);
-#elif BASE == BICUBIC_BASE
-    return bicubic(pixel, SCALE);
-#else
+    if (BASE == NEAREST_BASE)
+        return clamped_source_at(pixel / SCALE);
+    if (BASE == BILINEAR_BASE)
+        return bilinear(pixel);
+    if (BASE == BICUBIC_BASE)
+        return bicubic(pixel, SCALE);
     return vec3(0);
-#endif
 }
 
 // With luma, U and V stay bicubic, so going back from YUV adds the change in Y to R, G and B.
 vec3 finished(ivec2 pixel, vec3 outputs)
 {
-#if COLOURS == 3
-    return base_at(pixel) + (CHANNELS == 3 ? outputs : vec3(luma_of_rgb(outputs)));
-#elif BASE == BICUBIC_BASE
-    return bicubic(pixel, SCALE) + outputs.x;
-#else
+    if (COLOURS == 3)
+        return base_at(pixel) + (CHANNELS == 3 ? outputs : vec3(luma_of_rgb(outputs)));
     vec3 colour = bicubic(pixel, SCALE);
+    if (BASE == BICUBIC_BASE)
+        return colour + outputs.x;
     return colour + (outputs.x + luma_of(base_at(pixel)) - luma_of(colour));
-#endif
 }

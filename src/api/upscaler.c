@@ -1,10 +1,10 @@
 #include "api/upscaler.h"
 
-#include "api/blackout.h"
 #include "api/spot_check.h"
 #include "base/numbers.h"
 #include "base/system.h"
 #include "base/text.h"
+#include "engine/backends.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,12 +15,6 @@ enum { MAX_THREADS = 1024 };
 const char *srcnn_version(void)
 {
     return SRCNN_VERSION;
-}
-
-const char *srcnn_backend_name(srcnn_backend backend)
-{
-    static const char *const names[] = {"auto", "gpu", "compute", "fragment", "cpu", "reference"};
-    return (unsigned)backend < COUNT_OF(names) ? names[backend] : NULL;
 }
 
 int srcnn_default_threads(void)
@@ -71,39 +65,38 @@ static bool may_fall_back(const srcnn_upscaler *self)
 
 static bool is_on_gpu(const srcnn_upscaler *self)
 {
-    srcnn_backend backend = self->info.backend;
-    return backend == SRCNN_BACKEND_COMPUTE || backend == SRCNN_BACKEND_FRAGMENT;
+    return backend_row_of(self->info.backend)->on_gpu;
 }
 
-/* AUTO goes from compute to fragment to the CPU. `info` names the engine that failed, if one has.
- */
-static engine *next_engine(srcnn_upscaler *self, srcnn_error *error)
+static engine *open_backend(srcnn_upscaler *self, srcnn_backend wanted, srcnn_error *error)
 {
     engine_host host = {.options = &self->options,
                         .threads = self->threads,
                         .timings = &self->info.timings,
-                        .compute_failed = self->info.backend == SRCNN_BACKEND_COMPUTE};
-    if (self->options.backend == SRCNN_BACKEND_REFERENCE)
-        return reference_engine_open(&host, error);
-    if (self->options.backend == SRCNN_BACKEND_CPU || self->info.backend == SRCNN_BACKEND_FRAGMENT)
-        return cpu_engine_open(&host, error);
-    if (!may_fall_back(self))
-        return gl_engine_open(&host, error);
-    engine *gpu = gl_engine_open(&host, host.compute_failed ? NULL : &self->fallback);
+                        .wanted = wanted};
+    return backend_row_of(wanted)->open(&host, error);
+}
+
+/* AUTO takes the CPU in place of a GPU that does not open, and keeps the first reason for that. */
+static engine *open_or_take_cpu(srcnn_upscaler *self, srcnn_backend wanted, srcnn_error *error)
+{
+    if (!may_fall_back(self) || !backend_row_of(wanted)->on_gpu)
+        return open_backend(self, wanted, error);
+    engine *gpu = open_backend(self, wanted, self->info.fallback_reason ? NULL : &self->fallback);
     if (gpu)
         return gpu;
     self->info.fallback_reason = self->fallback.message;
-    return cpu_engine_open(&host, error);
+    return open_backend(self, SRCNN_BACKEND_CPU, error);
 }
 
-static bool open_engine(srcnn_upscaler *self, srcnn_error *error)
+static bool open_engine(srcnn_upscaler *self, srcnn_backend wanted, srcnn_error *error)
 {
     double start = clock_seconds();
-    self->engine = next_engine(self, error);
-    if (!self->engine)
+    const engine *opened = self->exact.engine = open_or_take_cpu(self, wanted, error);
+    if (!opened)
         return false;
-    self->info.backend = self->engine->backend;
-    self->info.device = memcpy(self->device, self->engine->device, sizeof self->device);
+    self->info.backend = opened->backend;
+    self->info.device = memcpy(self->device, opened->device, sizeof self->device);
     self->info.timings.context += clock_seconds() - start;
     return true;
 }
@@ -119,7 +112,8 @@ srcnn_upscaler *srcnn_open(const srcnn_options *given, srcnn_error *error)
         return NULL;
     self->process = getpid();
     self->threads = pool_create(options.threads ? options.threads : srcnn_default_threads(), error);
-    if (self->threads && keep_options(self, &options, error) && open_engine(self, error))
+    if (self->threads && keep_options(self, &options, error) &&
+        open_engine(self, options.backend, error))
         return self;
     srcnn_close(self);
     return NULL;
@@ -132,27 +126,11 @@ bool check_process(const srcnn_upscaler *self, srcnn_error *error)
                 "the upscaler was opened before fork(); open another in this process");
 }
 
-static void forget(srcnn_upscaler *self, kept_program *kept)
-{
-    if (kept->loaded)
-        self->engine->unload(self->engine, kept->loaded);
-    *kept = (kept_program){0};
-}
-
-static void close_engine(srcnn_upscaler *self)
-{
-    for (int i = 0; i < KEPT_PROGRAMS; i++)
-        forget(self, &self->programs[i]);
-    if (self->engine)
-        self->engine->close(self->engine);
-    self->engine = NULL;
-}
-
 void srcnn_close(srcnn_upscaler *self)
 {
     if (!self || !check_process(self, NULL)) /* a child would wait for threads that it lacks */
         return;
-    close_engine(self);
+    runner_close(&self->exact);
     pool_destroy(self->threads);
     free(self->cache_folder);
     free(self);
@@ -163,26 +141,10 @@ const srcnn_info *srcnn_get_info(const srcnn_upscaler *self)
     return &self->info;
 }
 
-static kept_program *program_for(srcnn_upscaler *self, const network *net, srcnn_error *error)
-{
-    for (int i = 0; i < KEPT_PROGRAMS; i++)
-        if (self->programs[i].network_id == net->id)
-            return &self->programs[i];
-
-    kept_program *oldest = &self->programs[self->next_program];
-    self->next_program = (self->next_program + 1) % KEPT_PROGRAMS;
-    forget(self, oldest);
-    if (self->engine->load(self->engine, net, &oldest->loaded, error))
-        oldest->network_id = net->id;
-    else
-        forget(self, oldest);
-    return oldest->loaded ? oldest : NULL;
-}
-
 static bool run_band(srcnn_upscaler *self, const network *net, const srcnn_image *source, int y,
                      const srcnn_image *result, srcnn_error *error)
 {
-    kept_program *kept = program_for(self, net, error);
+    kept_program *kept = runner_program(&self->exact, net, error);
     if (!kept)
         return false;
     tile_limits limits = kept->loaded->limits;
@@ -191,13 +153,10 @@ static bool run_band(srcnn_upscaler *self, const network *net, const srcnn_image
         limits.height = min_int(limits.height, self->options.tile);
     }
     plan band = plan_make(net, source, 0, y, result, limits);
-    if (!self->engine->run(self->engine, kept->loaded, &band, error))
+    if (!self->exact.engine->run(self->exact.engine, kept->loaded, &band, error))
         return false;
-    if (!is_on_gpu(self))
-        return true;
-    return rule_out_blackout(&band, error) &&
-           (!may_fall_back(self) || kept->trusted ||
-            spot_check(&band, self->threads, &kept->trusted, error));
+    return !is_on_gpu(self) || !may_fall_back(self) || kept->trusted ||
+           spot_check(&band, self->threads, &kept->trusted, error);
 }
 
 static bool fall_back(srcnn_upscaler *self, srcnn_error *cause)
@@ -205,8 +164,8 @@ static bool fall_back(srcnn_upscaler *self, srcnn_error *cause)
     error_set(&self->fallback, cause->status, "the %s backend failed: %s",
               srcnn_backend_name(self->info.backend), cause->message);
     self->info.fallback_reason = self->fallback.message;
-    close_engine(self);
-    return open_engine(self, cause);
+    runner_close(&self->exact);
+    return open_engine(self, backend_row_of(self->info.backend)->successor, cause);
 }
 
 bool upscaler_run(srcnn_upscaler *self, const network *net, const srcnn_image *source, int y,

@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 find_path(CJSON_INCLUDE_DIR cJSON.h PATH_SUFFIXES cjson REQUIRED)
 find_library(CJSON_LIBRARY cjson REQUIRED)
 
-sources_in(library base image model engine engine/reference engine/cpu api)
+sources_in(library base image model engine engine/reference engine/cpu engine/gpu api)
 add_library(srcnn_objects OBJECT ${library})
 embed(srcnn_objects embedded_models ../models/*.safetensors)
 set_target_properties(srcnn_objects PROPERTIES

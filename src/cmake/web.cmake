@@ -3,7 +3,7 @@ set(CJSON_SOURCE "" CACHE PATH "A folder that holds cJSON.c and cJSON.h")
 set(site ${PROJECT_BINARY_DIR}/site)
 set(package ${site}/srcnn)
 
-sources_in(library base image model engine engine/reference engine/cpu engine/gl api web)
+sources_in(library base image model engine engine/reference engine/cpu engine/gpu engine/gl api web)
 list(REMOVE_ITEM library base/loader.c model/builtin_files.c)
 list(FILTER library EXCLUDE REGEX "/gl/(compute|srcnn915|step_by_step)\\.c")
 list(TRANSFORM library REPLACE "/(egl|host_context)\\.c" "/\\1_absent.c")

@@ -29,11 +29,11 @@ typedef struct engine_host {
     const srcnn_options *options; /* only while the engine opens */
     pool *threads;
     srcnn_timings *timings;
-    bool compute_failed; /* so OpenGL must take the fragment technique */
+    srcnn_backend wanted; /* what the options ask for, or the successor of one that failed */
 } engine_host;
 
 engine *reference_engine_open(const engine_host *host, srcnn_error *error);
 engine *cpu_engine_open(const engine_host *host, srcnn_error *error);
 
-/* Opens compute or fragment, as the options ask. Fails as UNAVAILABLE if no device suits. */
+/* Opens compute or fragment, as the host wants. Fails as UNAVAILABLE if no device suits. */
 engine *gl_engine_open(const engine_host *host, srcnn_error *error);

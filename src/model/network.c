@@ -22,6 +22,16 @@ bool network_is_chain(const network *self)
     return true;
 }
 
+bool network_is_srcnn915(const network *self)
+{
+    const node *layers = &self->nodes[1];
+    return self->node_count == 4 && network_is_chain(self) && network_colours(self) == 1 &&
+           self->reads_enlarged && !self->zero_border && layers[0].kernel == 9 &&
+           layers[0].outputs == SRCNN_FEATURES && is_relu(&layers[0].ending) &&
+           layers[1].kernel == 1 && layers[1].outputs == SRCNN_MAPS && is_relu(&layers[1].ending) &&
+           layers[2].kernel == 5 && is_linear(&layers[2].ending);
+}
+
 static uint64_t new_id(void)
 {
     static atomic_ullong last_id;

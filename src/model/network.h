@@ -55,6 +55,11 @@ double network_multiply_adds(const network *self);
 /* Whether each node is a convolution of the one before, and of no other. */
 bool network_is_chain(const network *self);
 
+enum { SRCNN_FEATURES = 64, SRCNN_MAPS = 32 }; /* the outputs of its first two layers */
+
+/* Whether it is the paper's network of 9x9, 1x1 and 5x5 kernels, which GPUs run in one kernel. */
+bool network_is_srcnn915(const network *self);
+
 /* Gives a zeroed network its input. */
 void network_start(network *self, int colours);
 

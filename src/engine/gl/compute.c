@@ -20,7 +20,7 @@ static bool load(technique *self, const network *net, program **loaded, srcnn_er
         return false;
     *loaded = &made->base;
     made->runner =
-        is_srcnn915(net) && self->context->many_registers ? &fused_srcnn915 : &step_by_step;
+        network_is_srcnn915(net) && self->context->many_registers ? &fused_srcnn915 : &step_by_step;
     if (!schedule_make(&made->order, net, (rewrites){.winograd = true}, error))
         return false;
     made->kernels = allocate((size_t)made->order.count, sizeof(compute_kernel), error);
@@ -73,6 +73,7 @@ static bool prepare(technique *base, const program *loaded, const tile *part, sr
 
     shader_recipe input = run_recipe("input.comp", part);
     shader_recipe finish = run_recipe("finish.comp", part);
+    finish.preludes[2] = "write_run.glsl";
     recipe_define(&finish, "RESULT_BITS", 8 * (int)sample_bytes(part->result.sample));
     recipe_append(&finish, "%s", steps->finish.constants);
     return shader_get(base->shaders, &input, &self->input_shader, error) &&
@@ -86,12 +87,12 @@ static void copy_buffer(GLuint from, GLuint to, size_t size)
     glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, (GLsizeiptr)size);
 }
 
-static void upload(technique *base, const staging *staged)
+static void upload(technique *base, const pixel_buffer *staged)
 {
     copy_buffer(staged->name, ((compute *)base)->source.name, staged_bytes(&staged->layout));
 }
 
-static void download(technique *base, const staging *staged)
+static void download(technique *base, const pixel_buffer *staged)
 {
     copy_buffer(((compute *)base)->result.name, staged->name, staged_bytes(&staged->layout));
 }

@@ -47,9 +47,6 @@ struct step_runner {
 
 extern const step_runner fused_srcnn915, step_by_step;
 
-/* Whether the fused kernel computes just what the network does. */
-bool is_srcnn915(const network *net);
-
 static inline GLuint storage_with(const void *bytes, size_t size)
 {
     GLuint name = 0;

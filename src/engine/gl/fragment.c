@@ -173,7 +173,7 @@ static bool prepare(technique *base, const program *loaded, const tile *part, sr
            shader_get(base->shaders, &finish, &self->finish_shader, error);
 }
 
-static void upload(technique *base, const staging *staged)
+static void upload(technique *base, const pixel_buffer *staged)
 {
     const srcnn_image *source = &staged->layout;
     texel_format format = plain_format(source->channels, source->sample);
@@ -257,7 +257,7 @@ static void draw(technique *base, const program *loaded, const tile *part)
     draw_result(self, map_at(self, first_map(order, schedule_output(order))), part);
 }
 
-static void download(technique *base, const staging *staged)
+static void download(technique *base, const pixel_buffer *staged)
 {
     const srcnn_image *result = &staged->layout;
     texel_format format = target_format(base->context, result->channels, result->sample);

@@ -1,18 +1,15 @@
-/* Runs a technique over a band's tiles. While the GPU works on one, the CPU collects the last. */
+/* Runs a technique over a band's tiles. */
 #include "base/system.h"
 #include "engine/gl/devices.h"
 #include "engine/gl/technique.h"
+#include "engine/gpu/tile_loop.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SLOTS = 2 }; /* one tile's transfers overlap the next one's kernels */
-enum { STARTED, UPLOADED, DRAWN, DOWNLOADED, STAMP_COUNT };
-
 /* A tile in flight. */
 typedef struct slot {
-    tile part;
-    staging source, result;
+    pixel_buffer source, result;
     GLuint stamps[STAMP_COUNT];
     GLsync done;
 } slot;
@@ -27,11 +24,11 @@ typedef struct gl_engine {
     slot slots[SLOTS];
 } gl_engine;
 
-static bool timed_copy(const gl_engine *self, const staging *staged, const srcnn_image *image,
+static bool timed_copy(const gl_engine *self, const pixel_buffer *staged, const srcnn_image *image,
                        double *seconds, srcnn_error *error)
 {
     double start = clock_seconds();
-    bool copied = staging_copy(staged, self->host.threads, image, error);
+    bool copied = pixel_buffer_copy(staged, self->host.threads, image, error);
     *seconds += clock_seconds() - start;
     return copied;
 }
@@ -43,12 +40,14 @@ static void stamp(const gl_engine *self, const slot *flight, int moment)
         glQueryCounter(flight->stamps[moment], GL_TIMESTAMP);
 }
 
-static bool submit(gl_engine *self, const program *loaded, slot *flight, srcnn_error *error)
+static bool submit(engine *base, int index, const program *loaded, const tile *part,
+                   srcnn_error *error)
 {
+    gl_engine *self = (gl_engine *)base;
     technique *method = self->method;
-    const tile *part = &flight->part;
-    if (!staging_reserve(&flight->source, &self->context, &part->source, error) ||
-        !staging_reserve(&flight->result, &self->context, &part->result, error) ||
+    slot *flight = &self->slots[index];
+    if (!pixel_buffer_reserve(&flight->source, &self->context, &part->source, error) ||
+        !pixel_buffer_reserve(&flight->result, &self->context, &part->result, error) ||
         !method->prepare(method, loaded, part, error) ||
         !gl_check(&self->context, "making room for a tile", error) ||
         !timed_copy(self, &flight->source, &part->source, &self->host.timings->upload, error))
@@ -83,40 +82,29 @@ static bool wait_for(const gl_engine *self, const slot *flight, srcnn_error *err
     return state != GL_WAIT_FAILED || FAIL(error, SRCNN_ERROR_DEVICE, "waiting for the GPU failed");
 }
 
-static void add_gpu_times(const slot *flight, srcnn_timings *timings)
+static bool collect(engine *base, int index, const tile *part, srcnn_error *error)
 {
-    GLuint64 nanoseconds[STAMP_COUNT] = {0};
-    for (int i = 0; i < STAMP_COUNT; i++)
-        glGetQueryObjectui64v(flight->stamps[i], GL_QUERY_RESULT, &nanoseconds[i]);
-    timings->upload += (double)(int64_t)(nanoseconds[UPLOADED] - nanoseconds[STARTED]) * 1e-9;
-    timings->kernels += (double)(int64_t)(nanoseconds[DRAWN] - nanoseconds[UPLOADED]) * 1e-9;
-    timings->readback += (double)(int64_t)(nanoseconds[DOWNLOADED] - nanoseconds[DRAWN]) * 1e-9;
-}
-
-static bool collect(const gl_engine *self, const slot *flight, srcnn_error *error)
-{
+    const gl_engine *self = (gl_engine *)base;
+    const slot *flight = &self->slots[index];
     srcnn_timings *timings = self->host.timings;
     if (!self->context.is_es) {
         if (!wait_for(self, flight, error))
             return false;
-        add_gpu_times(flight, timings);
+        GLuint64 nanoseconds[STAMP_COUNT] = {0};
+        for (int i = 0; i < STAMP_COUNT; i++)
+            glGetQueryObjectui64v(flight->stamps[i], GL_QUERY_RESULT, &nanoseconds[i]);
+        add_gpu_times(timings, nanoseconds, 1e-9);
     }
-    return timed_copy(self, &flight->result, &flight->part.result, &timings->readback, error) &&
+    return timed_copy(self, &flight->result, &part->result, &timings->readback, error) &&
            gl_check(&self->context, "reading the result", error);
 }
 
 static bool run(engine *base, const program *loaded, const plan *band, srcnn_error *error)
 {
     gl_engine *self = (gl_engine *)base;
-    bool done = gl_context_enter(&self->context, error);
-    for (int i = 0; done && i <= band->tile_count; i++) {
-        if (i < band->tile_count) {
-            self->slots[i % SLOTS].part = plan_tile(band, i);
-            done = submit(self, loaded, &self->slots[i % SLOTS], error);
-        }
-        if (done && i > 0)
-            done = collect(self, &self->slots[(i - 1) % SLOTS], error);
-    }
+    tile_handlers handlers = {.submit = submit, .collect = collect};
+    bool done = gl_context_enter(&self->context, error) &&
+                run_tile_loop(base, handlers, loaded, band, error);
     gl_context_leave(&self->context);
     return done;
 }
@@ -144,8 +132,8 @@ static void close_engine(engine *base)
     gl_context_close(&self->context);
     shader_cache_free(&self->shaders);
     for (int i = 0; i < SLOTS; i++) {
-        staging_free(&self->slots[i].source);
-        staging_free(&self->slots[i].result);
+        pixel_buffer_free(&self->slots[i].source);
+        pixel_buffer_free(&self->slots[i].result);
     }
     if (self->method)
         self->method->destroy(self->method);
@@ -154,8 +142,7 @@ static void close_engine(engine *base)
 
 static bool start(gl_engine *self, const srcnn_options *options, srcnn_error *error)
 {
-    bool compute = options->backend != SRCNN_BACKEND_FRAGMENT && !self->host.compute_failed &&
-                   self->context.version >= 43;
+    bool compute = self->host.wanted != SRCNN_BACKEND_FRAGMENT && self->context.version >= 43;
     srcnn_backend backend = compute ? SRCNN_BACKEND_COMPUTE : SRCNN_BACKEND_FRAGMENT;
     self->base = (engine){backend, "", load, unload, run, close_engine};
     snprintf(self->base.device, sizeof self->base.device, "%s", self->context.name);

@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "base/system.h"
 #include "base/text.h"
-#include "engine/gl/binaries.h"
+#include "engine/gpu/program_cache.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -43,7 +43,7 @@ static bool fail_with_log(const char *file, const char *stage, char *log, srcnn_
                 *log ? log : "the driver gave no reason");
 }
 
-enum { SOURCE_PARTS = 7 };
+enum { SOURCE_PARTS = 8 };
 
 static const shader_recipe cover = {.file = "cover.vert"};
 
@@ -59,8 +59,8 @@ static void list_source(const shader_cache *cache, const shader_recipe *recipe,
     *parts++ = computes ? "#version 430\n" : cache->fragment_header;
     *parts++ = file_text(computes ? NULL : "maps.glsl");
     *parts++ = recipe->constants;
-    *parts++ = file_text(recipe->preludes[0]);
-    *parts++ = file_text(recipe->preludes[1]);
+    for (int i = 0; i < COUNT_OF(recipe->preludes); i++)
+        *parts++ = file_text(recipe->preludes[i]);
     *parts++ = "#line 1\n";
     *parts = file_text(recipe->file);
 }
@@ -106,6 +106,32 @@ static bool build(const shader_cache *cache, GLuint shader, const shader_recipe 
     glGetProgramiv(shader, GL_LINK_STATUS, &linked);
     glGetProgramInfoLog(shader, sizeof log, NULL, log);
     return linked || fail_with_log(recipe->file, "link", log, error);
+}
+
+/* Returns whether `shader` is now linked. */
+static bool binary_load(const char *folder, uint64_t key, GLuint shader)
+{
+    program_binary found;
+    if (!program_cache_load(folder, key, &found))
+        return false;
+    glProgramBinary(shader, found.format, found.bytes, (GLsizei)found.size);
+    free(found.bytes);
+    GLint linked = GL_FALSE;
+    glGetProgramiv(shader, GL_LINK_STATUS, &linked);
+    return linked;
+}
+
+static void binary_save(const char *folder, uint64_t key, GLuint shader)
+{
+    GLint size = 0;
+    glGetProgramiv(shader, GL_PROGRAM_BINARY_LENGTH, &size);
+    program_binary binary = {.bytes = size > 0 ? allocate((size_t)size, 1, NULL) : NULL};
+    if (!binary.bytes)
+        return;
+    glGetProgramBinary(shader, size, &size, &binary.format, binary.bytes);
+    binary.size = (uint32_t)size;
+    program_cache_save(folder, key, &binary);
+    free(binary.bytes);
 }
 
 static bool load_or_build(const shader_cache *cache, GLuint shader, const shader_recipe *recipe,

@@ -5,8 +5,8 @@
 #include <string.h>
 
 enum {
-    FEATURES = 64,
-    MAPS = 32,
+    FEATURES = SRCNN_FEATURES,
+    MAPS = SRCNN_MAPS,
     GROUP = 16,       /* threads along a group's side; smaller groups are slower on NVIDIA */
     SIDE = 2 * GROUP, /* pixels along it */
     FIRST_LOSS = 8,   /* what the first layer takes off a side */
@@ -24,16 +24,6 @@ typedef struct packed_weights {
         float last_tap, bias;
     } leftovers[FEATURES + MAPS];
 } packed_weights;
-
-bool is_srcnn915(const network *net)
-{
-    const node *layers = &net->nodes[1];
-    return net->node_count == 4 && network_is_chain(net) && network_colours(net) == 1 &&
-           net->reads_enlarged && !net->zero_border && layers[0].kernel == 9 &&
-           layers[0].outputs == FEATURES && is_relu(&layers[0].ending) && layers[1].kernel == 1 &&
-           layers[1].outputs == MAPS && is_relu(&layers[1].ending) && layers[2].kernel == 5 &&
-           is_linear(&layers[2].ending);
-}
 
 static void pack(packed_weights *packed, const node layers[3])
 {

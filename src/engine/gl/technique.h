@@ -4,8 +4,8 @@
 
 #include "engine/engine.h"
 #include "engine/gl/pacer.h"
+#include "engine/gl/pixel_buffer.h"
 #include "engine/gl/recipes.h"
-#include "engine/gl/staging.h"
 
 typedef struct technique technique;
 struct technique {
@@ -14,9 +14,9 @@ struct technique {
 
     /* A tile goes through these four in turn. The last three report no errors. */
     bool (*prepare)(technique *self, const program *loaded, const tile *part, srcnn_error *error);
-    void (*upload)(technique *self, const staging *staged);
+    void (*upload)(technique *self, const pixel_buffer *staged);
     void (*draw)(technique *self, const program *loaded, const tile *part);
-    void (*download)(technique *self, const staging *staged);
+    void (*download)(technique *self, const pixel_buffer *staged);
 
     void (*destroy)(technique *self); /* once the context has gone, and its objects with it */
 

@@ -1,4 +1,4 @@
-#include "engine/gl/binaries.h"
+#include "engine/gpu/program_cache.h"
 
 #include "base/hash.h"
 #include "base/memory.h"
@@ -27,7 +27,7 @@ static char *path_for(const char *folder, uint64_t key, const char *ending)
     return text_format(NULL, "%s/%016" PRIx64 ".%s", folder, key, ending);
 }
 
-bool binary_load(const char *folder, uint64_t key, GLuint shader)
+bool program_cache_load(const char *folder, uint64_t key, program_binary *found)
 {
     char *path = path_for(folder, key, "program");
     FILE *file = path ? fopen(path, "rb") : NULL;
@@ -37,15 +37,14 @@ bool binary_load(const char *folder, uint64_t key, GLuint shader)
     header head;
     bool sized = fread(&head, sizeof head, 1, file) == 1 && head.size <= LARGEST_BINARY;
     void *binary = sized ? allocate(head.size, 1, NULL) : NULL;
-    GLint linked = GL_FALSE;
-    if (binary && fread(binary, head.size, 1, file) == 1 &&
-        checksum_of(key, &head, binary) == head.checksum) {
-        glProgramBinary(shader, head.format, binary, (GLsizei)head.size);
-        glGetProgramiv(shader, GL_LINK_STATUS, &linked);
-    }
-    free(binary);
+    bool whole = binary && fread(binary, head.size, 1, file) == 1 &&
+                 checksum_of(key, &head, binary) == head.checksum;
     fclose(file);
-    return linked;
+    if (whole)
+        *found = (program_binary){.format = head.format, .size = head.size, .bytes = binary};
+    else
+        free(binary);
+    return whole;
 }
 
 /* By way of a draft, so that another process sees a whole file or none. */
@@ -63,17 +62,11 @@ static void write_file(const char *folder, uint64_t key, const header *head, con
     free(draft);
 }
 
-void binary_save(const char *folder, uint64_t key, GLuint shader)
+void program_cache_save(const char *folder, uint64_t key, const program_binary *binary)
 {
-    GLint size = 0;
-    glGetProgramiv(shader, GL_PROGRAM_BINARY_LENGTH, &size);
-    void *binary = size > 0 && size <= LARGEST_BINARY ? allocate((size_t)size, 1, NULL) : NULL;
-    if (!binary)
+    if (binary->size > LARGEST_BINARY)
         return;
-    header head = {0};
-    glGetProgramBinary(shader, size, &size, &head.format, binary);
-    head.size = (uint32_t)size;
-    head.checksum = checksum_of(key, &head, binary);
-    write_file(folder, key, &head, binary);
-    free(binary);
+    header head = {.format = binary->format, .size = binary->size};
+    head.checksum = checksum_of(key, &head, binary->bytes);
+    write_file(folder, key, &head, binary->bytes);
 }

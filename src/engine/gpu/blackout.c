@@ -1,4 +1,4 @@
-#include "api/blackout.h"
+#include "engine/gpu/blackout.h"
 
 #include "engine/reference/reference.h"
 #include "model/levels.h"
