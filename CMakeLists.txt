@@ -3,6 +3,7 @@ project(srcnn VERSION 0.1.0 DESCRIPTION "Enlarges pictures with a super-resoluti
         LANGUAGES C)
 
 option(SRCNN_OPENGL "Build the GPU engines" ON)
+option(SRCNN_VULKAN "Build the engine for matrix units too, if Vulkan's headers are found" ON)
 option(SRCNN_PROGRAM "Build the program, and not the library alone" ${PROJECT_IS_TOP_LEVEL})
 option(SRCNN_OPTIONAL_CODECS "Use the libraries for codecs, colours and XMP that are found" ON)
 option(SRCNN_TESTS "Build what the tests need" OFF)

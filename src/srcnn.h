@@ -18,7 +18,7 @@
  *             separate upscalers are independent.
  * fork().     An upscaler and its streams serve only the process that opened it. In a child, calls
  *             on them fail, and closing them is harmless. A child keeps its models, and may open
- *             upscalers of its own: but only for the CPU, if its parent has used OpenGL.
+ *             upscalers of its own: but only for the CPU, if its parent has used a GPU.
  * OpenGL.     An upscaler has a context of its own. Whatever EGL or GLX context the thread had
  *             current before a call is current again after it, with its state untouched.
  * Growth.     A struct that begins with `size` may gain members. Set `size` to its sizeof and leave
@@ -131,10 +131,18 @@ typedef enum srcnn_backend {
     SRCNN_BACKEND_FRAGMENT,  /* OpenGL 3.3 or OpenGL ES 3.0, in software too */
     SRCNN_BACKEND_CPU,       /* never calls OpenGL */
     SRCNN_BACKEND_REFERENCE, /* plain, slow loops */
+    SRCNN_BACKEND_VULKAN,    /* matrix units, in software too: see srcnn_precision */
 } srcnn_backend;
 
 /* "auto", "gpu", "compute" and so on, or NULL for a value past the last. */
 const char *srcnn_backend_name(srcnn_backend backend);
+
+/* VULKAN multiplies in half precision. It leaves to COMPUTE any result of more than 8 bits, and any
+ * model that half precision would take too near to being a level off. */
+typedef enum srcnn_precision {
+    SRCNN_PRECISION_AUTO,
+    SRCNN_PRECISION_FULL, /* leaves everything to COMPUTE */
+} srcnn_precision;
 
 /* An OpenGL context of the caller's making: 3.3 core or ES 3.0, or later, and for the library's
  * use alone. The callbacks run on the thread that calls the library. On Windows and macOS this is
@@ -156,6 +164,7 @@ typedef struct srcnn_options {
     int device;                           /* an index for srcnn_describe_device() */
     const srcnn_gl_provider *gl_provider; /* tried before the library's own EGL contexts */
     const char *cache_folder;             /* an existing one, for compiled shaders */
+    srcnn_precision precision;
 } srcnn_options;
 
 /* The cores that this process may use, within its affinity mask and CPU quota. */
@@ -184,10 +193,11 @@ typedef struct srcnn_timings {
 } srcnn_timings;
 
 typedef struct srcnn_info {
-    srcnn_backend backend; /* the one that runs: never AUTO or GPU */
+    srcnn_backend backend; /* the one that ran last: never AUTO or GPU */
     const char *device;
     const char *fallback_reason; /* why AUTO took the CPU or left an engine, or NULL */
     srcnn_timings timings;
+    const char *precision_reason; /* why VULKAN left the latest work to another engine, or NULL */
 } srcnn_info;
 
 /* Valid, and kept up to date, until the upscaler is closed. */
@@ -224,6 +234,7 @@ typedef struct srcnn_request {
     srcnn_region region; /* what the result shows; default: all of the source */
     srcnn_alpha alpha;
     int max_scale; /* up to SRCNN_MAX_SIDE; default: SRCNN_MAX_SCALE */
+    int bits; /* that the caller will round the result to; default: all that its samples have */
 } srcnn_request;
 
 /* Only plans: this and srcnn_end() may be called while another thread uses the upscaler. */

@@ -6,7 +6,7 @@ enum { LONGEST_SIDE = 1 << 28 };
 
 typedef struct network_pass {
     stage base;
-    srcnn_upscaler *upscaler;
+    const chain *owner;
     const network *network;
 } network_pass;
 
@@ -16,10 +16,12 @@ static bool fill(stage *base, int first_row, const srcnn_image *rows, srcnn_erro
     int scale = self->network->scale;
     span cells = {first_row / scale, rows->height / scale};
     span needed = plan_source_span(self->network, cells, base->picture.height / scale);
-    srcnn_image source;
-    return window_rows(&base->inputs[0], needed, &source, error) &&
-           upscaler_run(self->upscaler, self->network, &source, cells.first - needed.first, rows,
-                        error);
+    band_order order = {.network = self->network,
+                        .y = cells.first - needed.first,
+                        .result = *rows,
+                        .is_deep = self->owner->is_deep};
+    return window_rows(&base->inputs[0], needed, &order.source, error) &&
+           upscaler_run(self->owner->upscaler, &order, error);
 }
 
 stage *network_stage(chain *owner, stage *input, const network *net)
@@ -38,7 +40,7 @@ stage *network_stage(chain *owner, stage *input, const network *net)
     self->base.row_multiple = net->scale;
     self->base.margin = source_reach(net) * net->scale;
     self->base.fill = fill;
-    self->upscaler = owner->upscaler;
+    self->owner = owner;
     self->network = net;
     return &self->base;
 }

@@ -8,7 +8,8 @@ enum { KEPT_PROGRAMS = 8 };
 typedef struct kept_program {
     uint64_t network_id;
     program *loaded;
-    bool trusted; /* a result of it has been held against the CPU's */
+    bool trusted;         /* a result of it has been held against the CPU's */
+    bool vetted, spoiled; /* by half precision: see test_card.h */
 } kept_program;
 
 /* All zeros is a runner whose engine is not open. */

@@ -42,8 +42,8 @@ static rect busiest_spot(const plan *band)
     return best;
 }
 
-static bool compute_on_cpu(const plan *band, rect spot, pool *threads, const srcnn_image *result,
-                           srcnn_error *error)
+bool compute_on_cpu(const plan *band, rect spot, pool *threads, const srcnn_image *result,
+                    srcnn_error *error)
 {
     engine_host host = {.threads = threads, .timings = &(srcnn_timings){0}};
     engine *cpu = cpu_engine_open(&host, error);

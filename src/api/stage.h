@@ -31,6 +31,7 @@ struct stage {
  * be built without a check at each link. */
 typedef struct chain {
     srcnn_upscaler *upscaler;
+    bool is_deep; /* what it is filling will be kept in more than 8 bits */
     stage *newest;
     srcnn_error error;
 } chain;

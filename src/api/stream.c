@@ -9,6 +9,7 @@ struct srcnn_stream {
     chain stages;
     window result; /* holds rows only for bands that split the last stage's groups of rows */
     int next_row;
+    int bits; /* as requested */
 };
 
 static bool check_extent(double origin, double extent, int source_size, int result_size,
@@ -34,6 +35,8 @@ static bool check_request(srcnn_request *request, srcnn_error *error)
                     (int)request->alpha);
     if (request->max_scale < 0 || request->max_scale > SRCNN_MAX_SIDE)
         return FAIL(error, SRCNN_ERROR_ARGUMENT, "max_scale must be from 0 to %d", SRCNN_MAX_SIDE);
+    if (request->bits < 0)
+        return FAIL(error, SRCNN_ERROR_ARGUMENT, "the number of bits is negative");
     if (request->max_scale == 0)
         request->max_scale = SRCNN_MAX_SCALE;
     if (region->width == 0 && region->height == 0)
@@ -60,6 +63,7 @@ srcnn_stream *srcnn_begin(srcnn_upscaler *upscaler, const srcnn_request *given, 
     if (!self)
         return NULL;
     self->stages.upscaler = upscaler;
+    self->bits = request.bits;
     self->result.from = route_request(&self->stages, &request);
     if (self->result.from)
         return self;
@@ -106,6 +110,7 @@ bool srcnn_read(srcnn_stream *self, const srcnn_image *band, srcnn_error *error)
         return FAIL(error, SRCNN_ERROR_ARGUMENT, "only %d rows are left to read",
                     result->height - self->next_row);
 
+    self->stages.is_deep = band->sample != SRCNN_U8 && (self->bits == 0 || self->bits > 8);
     for (int y = 0, most = srcnn_band_height(self); y < band->height; y += most) {
         srcnn_image rows = image_rows(band, y, min_int(most, band->height - y));
         if (!read_rows(self, &rows, error))

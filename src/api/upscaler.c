@@ -1,6 +1,7 @@
 #include "api/upscaler.h"
 
 #include "api/spot_check.h"
+#include "api/test_card.h"
 #include "base/numbers.h"
 #include "base/system.h"
 #include "base/text.h"
@@ -39,6 +40,9 @@ static bool check_options(const srcnn_options *options, srcnn_error *error)
 {
     if (!srcnn_backend_name(options->backend))
         return FAIL(error, SRCNN_ERROR_ARGUMENT, "there is no backend %d", (int)options->backend);
+    if ((unsigned)options->precision > SRCNN_PRECISION_FULL)
+        return FAIL(error, SRCNN_ERROR_ARGUMENT, "there is no precision %d",
+                    (int)options->precision);
     if (options->threads < 0 || options->threads > MAX_THREADS)
         return FAIL(error, SRCNN_ERROR_ARGUMENT, "the limit is %d threads", MAX_THREADS);
     return options->tile >= 0 || FAIL(error, SRCNN_ERROR_ARGUMENT, "the tile size is negative");
@@ -89,16 +93,38 @@ static engine *open_or_take_cpu(srcnn_upscaler *self, srcnn_backend wanted, srcn
     return open_backend(self, SRCNN_BACKEND_CPU, error);
 }
 
+static void announce(srcnn_upscaler *self, const engine *running)
+{
+    self->info.backend = running->backend;
+    self->info.device = memcpy(self->device, running->device, sizeof self->device);
+}
+
 static bool open_engine(srcnn_upscaler *self, srcnn_backend wanted, srcnn_error *error)
 {
     double start = clock_seconds();
-    const engine *opened = self->exact.engine = open_or_take_cpu(self, wanted, error);
+    engine *opened = open_or_take_cpu(self, wanted, error);
     if (!opened)
         return false;
-    self->info.backend = opened->backend;
-    self->info.device = memcpy(self->device, opened->device, sizeof self->device);
+    runner *place = opened->backend == SRCNN_BACKEND_VULKAN ? &self->half : &self->full;
+    place->engine = opened;
+    announce(self, opened);
     self->info.timings.context += clock_seconds() - start;
     return true;
+}
+
+static bool need_full_precision(srcnn_upscaler *self, const char *reason, srcnn_error *error)
+{
+    self->info.precision_reason = reason;
+    return self->full.engine || open_engine(self, SRCNN_BACKEND_COMPUTE, error) ||
+           fail_about(reason, error);
+}
+
+static bool open_first_engine(srcnn_upscaler *self, srcnn_error *error)
+{
+    const srcnn_options *options = &self->options;
+    if (options->backend == SRCNN_BACKEND_VULKAN && options->precision == SRCNN_PRECISION_FULL)
+        return need_full_precision(self, "full precision was asked for", error);
+    return open_engine(self, options->backend, error);
 }
 
 srcnn_upscaler *srcnn_open(const srcnn_options *given, srcnn_error *error)
@@ -112,8 +138,7 @@ srcnn_upscaler *srcnn_open(const srcnn_options *given, srcnn_error *error)
         return NULL;
     self->process = getpid();
     self->threads = pool_create(options.threads ? options.threads : srcnn_default_threads(), error);
-    if (self->threads && keep_options(self, &options, error) &&
-        open_engine(self, options.backend, error))
+    if (self->threads && keep_options(self, &options, error) && open_first_engine(self, error))
         return self;
     srcnn_close(self);
     return NULL;
@@ -130,7 +155,8 @@ void srcnn_close(srcnn_upscaler *self)
 {
     if (!self || !check_process(self, NULL)) /* a child would wait for threads that it lacks */
         return;
-    runner_close(&self->exact);
+    runner_close(&self->half);
+    runner_close(&self->full);
     pool_destroy(self->threads);
     free(self->cache_folder);
     free(self);
@@ -141,10 +167,35 @@ const srcnn_info *srcnn_get_info(const srcnn_upscaler *self)
     return &self->info;
 }
 
-static bool run_band(srcnn_upscaler *self, const network *net, const srcnn_image *source, int y,
-                     const srcnn_image *result, srcnn_error *error)
+/* The choice rests on the order alone, so that no picture's bytes depend on those before it. */
+static runner *runner_for(srcnn_upscaler *self, const band_order *order, srcnn_error *error)
 {
-    kept_program *kept = runner_program(&self->exact, net, error);
+    if (!self->half.engine)
+        return &self->full;
+    const char *reason = "the result has more than 8 bits";
+    if (!order->is_deep) {
+        announce(self, self->half.engine);
+        self->info.precision_reason = NULL;
+        kept_program *kept = runner_program(&self->half, order->network, error);
+        if (!kept ||
+            !(kept->vetted || run_test_card(self->half.engine, kept->loaded, order->network,
+                                            self->threads, &kept->spoiled, error)))
+            return NULL;
+        kept->vetted = true;
+        if (!kept->spoiled)
+            return &self->half;
+        reason = "half precision would spoil this model";
+    }
+    return need_full_precision(self, reason, error) ? &self->full : NULL;
+}
+
+static bool run_band(srcnn_upscaler *self, const band_order *order, srcnn_error *error)
+{
+    runner *chosen = runner_for(self, order, error);
+    if (!chosen)
+        return false;
+    announce(self, chosen->engine);
+    kept_program *kept = runner_program(chosen, order->network, error);
     if (!kept)
         return false;
     tile_limits limits = kept->loaded->limits;
@@ -152,8 +203,8 @@ static bool run_band(srcnn_upscaler *self, const network *net, const srcnn_image
         limits.width = min_int(limits.width, self->options.tile);
         limits.height = min_int(limits.height, self->options.tile);
     }
-    plan band = plan_make(net, source, 0, y, result, limits);
-    if (!self->exact.engine->run(self->exact.engine, kept->loaded, &band, error))
+    plan band = plan_make(order->network, &order->source, 0, order->y, &order->result, limits);
+    if (!chosen->engine->run(chosen->engine, kept->loaded, &band, error))
         return false;
     return !is_on_gpu(self) || !may_fall_back(self) || kept->trusted ||
            spot_check(&band, self->threads, &kept->trusted, error);
@@ -164,16 +215,17 @@ static bool fall_back(srcnn_upscaler *self, srcnn_error *cause)
     error_set(&self->fallback, cause->status, "the %s backend failed: %s",
               srcnn_backend_name(self->info.backend), cause->message);
     self->info.fallback_reason = self->fallback.message;
-    runner_close(&self->exact);
-    return open_engine(self, backend_row_of(self->info.backend)->successor, cause);
+    bool was_half = self->info.backend == SRCNN_BACKEND_VULKAN;
+    runner_close(was_half ? &self->half : &self->full);
+    return self->full.engine ||
+           open_engine(self, backend_row_of(self->info.backend)->successor, cause);
 }
 
-bool upscaler_run(srcnn_upscaler *self, const network *net, const srcnn_image *source, int y,
-                  const srcnn_image *result, srcnn_error *error)
+bool upscaler_run(srcnn_upscaler *self, const band_order *order, srcnn_error *error)
 {
     while (self->breakdown.status == SRCNN_OK) {
         srcnn_error cause;
-        if (run_band(self, net, source, y, result, &cause))
+        if (run_band(self, order, &cause))
             return true;
         if (cause.status != SRCNN_ERROR_DEVICE)
             return fail_with(error, &cause);

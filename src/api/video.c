@@ -178,7 +178,8 @@ static bool run_model(const srcnn_video *self, srcnn_image source, srcnn_image r
                              .width = result.width,
                              .height = result.height,
                              .wrap = self->request.wrap,
-                             .max_scale = self->request.max_scale};
+                             .max_scale = self->request.max_scale,
+                             .bits = self->format.bits};
     if (self->request.delegate)
         return self->request.delegate(self->request.user, &request, &result, error);
     return fill(self->upscaler, &request, &result, error);

@@ -11,6 +11,7 @@ typedef struct embedded_file {
 
 /* Each list ends with a NULL name. */
 extern const embedded_file embedded_shaders[];
+extern const embedded_file embedded_spirv[];
 extern const embedded_file embedded_models[];
 extern const embedded_file embedded_page[]; /* in the program alone */
 

@@ -1,4 +1,4 @@
-/* Floating-point numbers as files store them. */
+/* Floating-point numbers as files and GPUs store them. */
 #pragma once
 
 #include <assert.h>
@@ -22,4 +22,17 @@ static inline double float_from(uint64_t value, int bits)
     else if (exponent < top)
         memcpy(&size, &as_double, sizeof size);
     return value >> (bits - 1) ? -size : size;
+}
+
+/* The nearest in 16 bits, which may be an infinity. */
+static inline uint16_t half_from(float value)
+{
+    const float SMALLEST_NORMAL = 0x1p-14f, ROUNDS_TO_INFINITY = 65520;
+    uint16_t sign = signbit(value) ? 0x8000 : 0;
+    float size = fabsf(value);
+    if (!(size < ROUNDS_TO_INFINITY))
+        return sign | 0x7C00;
+    int exponent = ilogbf(fmaxf(size, SMALLEST_NORMAL));
+    /* The leading one adds itself to the exponent, as does a carry from rounding. */
+    return sign | (uint16_t)(((exponent + 14) << 10) + lrintf(ldexpf(size, 10 - exponent)));
 }

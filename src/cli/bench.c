@@ -147,6 +147,14 @@ static bool run_engine(trial *self, const settings *given, srcnn_backend *backen
     return done;
 }
 
+/* Most GPUs have none, which is no failure. */
+static bool run_matrix_units(trial *self, const settings *given, srcnn_error *error)
+{
+    return given->precision == SRCNN_PRECISION_FULL ||
+           run_engine(self, given, &(srcnn_backend){SRCNN_BACKEND_VULKAN}, error) ||
+           error->status == SRCNN_ERROR_UNAVAILABLE;
+}
+
 static bool run_engines(trial *self, const settings *given, srcnn_error *error)
 {
     if (!given->json)
@@ -158,7 +166,8 @@ static bool run_engines(trial *self, const settings *given, srcnn_error *error)
     srcnn_backend gpu = SRCNN_BACKEND_GPU;
     if (run_engine(self, given, &gpu, error))
         return gpu == SRCNN_BACKEND_FRAGMENT ||
-               run_engine(self, given, &(srcnn_backend){SRCNN_BACKEND_FRAGMENT}, error);
+               (run_engine(self, given, &(srcnn_backend){SRCNN_BACKEND_FRAGMENT}, error) &&
+                run_matrix_units(self, given, error));
     if (error->status != SRCNN_ERROR_UNAVAILABLE || given->device >= 0)
         return false;
     if (!given->quiet)

@@ -30,7 +30,8 @@ srcnn_upscaler *open_upscaler(const settings *given, srcnn_error *error)
                              .use_device = given->device >= 0,
                              .device = given->device,
                              .gl_provider = hidden_window(),
-                             .cache_folder = cache};
+                             .cache_folder = cache,
+                             .precision = given->precision};
     srcnn_upscaler *upscaler = open_with(options, given->verify, error);
     free(cache);
     if (!upscaler) {
@@ -38,18 +39,25 @@ srcnn_upscaler *open_upscaler(const settings *given, srcnn_error *error)
             error_set(error, error->status, "%s; see --list-devices, or use --cpu", error->message);
         return NULL;
     }
-    srcnn_backend backend = follow_backend(upscaler, SRCNN_BACKEND_AUTO, given->quiet);
+    srcnn_backend backend = follow_backend(upscaler, SRCNN_BACKEND_AUTO, given);
     if (given->verbose)
         say("backend %s: %s", srcnn_backend_name(backend), srcnn_get_info(upscaler)->device);
     return upscaler;
 }
 
-srcnn_backend follow_backend(const srcnn_upscaler *upscaler, srcnn_backend earlier, bool quiet)
+srcnn_backend follow_backend(const srcnn_upscaler *upscaler, srcnn_backend earlier,
+                             const settings *given)
 {
     const srcnn_info *info = srcnn_get_info(upscaler);
-    if (info->backend != earlier && info->fallback_reason && !quiet)
-        say("using %s: %s", info->backend == SRCNN_BACKEND_CPU ? "the CPU" : "the fragment backend",
-            info->fallback_reason);
+    if (info->backend == earlier || given->quiet)
+        return info->backend;
+    const char *name = srcnn_backend_name(info->backend), *reason = info->fallback_reason;
+    if (!reason && (given->verbose || given->backend == SRCNN_BACKEND_VULKAN))
+        reason = info->precision_reason;
+    if (reason && info->backend == SRCNN_BACKEND_CPU)
+        say("using the CPU: %s", reason);
+    else if (reason)
+        say("using the %s backend: %s", name, reason);
     return info->backend;
 }
 

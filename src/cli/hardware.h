@@ -6,7 +6,8 @@
 srcnn_upscaler *open_upscaler(const settings *given, srcnn_error *error);
 
 /* Says so if the upscaler has left the `earlier` backend for another. Returns the present one. */
-srcnn_backend follow_backend(const srcnn_upscaler *upscaler, srcnn_backend earlier, bool quiet);
+srcnn_backend follow_backend(const srcnn_upscaler *upscaler, srcnn_backend earlier,
+                             const settings *given);
 
 /* A clock that stands still while the upscaler compiles shaders. */
 double working_seconds(const srcnn_upscaler *upscaler);

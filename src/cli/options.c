@@ -131,6 +131,13 @@ static bool set_backend(const option *self, const char *value, settings *to, src
     return fail_choice(self, name, error);
 }
 
+static bool set_precision(const option *self, const char *value, settings *to, srcnn_error *error)
+{
+    int index = word_index(value, self->choices);
+    to->precision = (srcnn_precision)index;
+    return index >= 0 || fail_choice(self, value, error);
+}
+
 static bool set_format(const option *self, const char *value, settings *to, srcnn_error *error)
 {
     to->format = value + (*value == '.');
@@ -283,8 +290,10 @@ const option options[] = {
     HEADING("Hardware"),
     {"cpu", 0, NULL, ENGINES, "use the CPU, and never OpenGL", .set = set_backend},
     {"gpu", 0, NULL, ENGINES, "use a hardware GPU, or fail", .set = set_backend},
-    {"backend", 0, "NAME", ENGINES, "auto (default), compute, fragment, cpu or reference",
-     .set = set_backend, .choices = "auto compute fragment cpu reference"},
+    {"backend", 0, "NAME", ENGINES, "auto (default), vulkan, compute, fragment, cpu or reference",
+     .set = set_backend, .choices = "auto vulkan compute fragment cpu reference"},
+    {"precision", 0, "KIND", ENGINES, "auto (default), or full: never use half precision",
+     .set = set_precision, .choices = "auto full"},
     {"device", 0, "N", ENGINES, "use this GPU, as --list-devices numbers them",
      INTEGER(device, 0, 1023)},
     {"list-devices", 0, NULL, ENGINES, "list the OpenGL devices", FLAG(list_devices)},

@@ -54,6 +54,7 @@ typedef struct settings {
 
     bool verify;
     srcnn_backend backend;
+    srcnn_precision precision;
     int device; /* -1: any */
     int threads, tile;
 

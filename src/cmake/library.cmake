@@ -12,7 +12,7 @@ target_compile_definitions(srcnn_objects PRIVATE SRCNN_VERSION="${PROJECT_VERSIO
 target_compile_options(srcnn_objects PRIVATE -fno-lto) # objcopy cannot hide names in LTO objects
 target_include_directories(srcnn_objects PUBLIC .)
 target_include_directories(srcnn_objects SYSTEM PUBLIC ${CJSON_INCLUDE_DIR})
-set(dependencies ${CJSON_LIBRARY} ${CMAKE_THREAD_LIBS_INIT} m)
+set(dependencies ${CJSON_LIBRARY} ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS} m)
 
 if(SRCNN_OPENGL)
     find_package(GLEW REQUIRED)
@@ -29,9 +29,22 @@ if(SRCNN_OPENGL)
     target_sources(srcnn_objects PRIVATE ${gl})
     target_include_directories(srcnn_objects SYSTEM PRIVATE
         ${GLEW_INCLUDE_DIRS} ${OPENGL_INCLUDE_DIR})
-    embed(srcnn_objects embedded_shaders ../shaders/*)
+    embed(srcnn_objects embedded_shaders ../shaders/*.*)
 else()
     target_sources(srcnn_objects PRIVATE engine/gl/gl_engine_absent.c)
+endif()
+
+# Vulkan leaves some work to OpenGL. Its loader is not linked, but opened when a run needs it.
+if(SRCNN_OPENGL AND SRCNN_VULKAN)
+    find_path(VULKAN_INCLUDE_DIR vulkan/vulkan_core.h)
+endif()
+if(SRCNN_OPENGL AND SRCNN_VULKAN AND VULKAN_INCLUDE_DIR)
+    sources_in(vulkan engine/vulkan)
+    target_sources(srcnn_objects PRIVATE ${vulkan})
+    target_include_directories(srcnn_objects SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR})
+    embed(srcnn_objects embedded_spirv ../shaders/vulkan/compiled/*.spv)
+else()
+    target_sources(srcnn_objects PRIVATE engine/vulkan/vulkan_engine_absent.c)
 endif()
 target_link_libraries(srcnn_objects PUBLIC ${dependencies})
 

@@ -7,7 +7,8 @@ sources_in(library base image model engine engine/reference engine/cpu engine/gp
 list(REMOVE_ITEM library base/loader.c model/builtin_files.c)
 list(FILTER library EXCLUDE REGEX "/gl/(compute|srcnn915|step_by_step)\\.c")
 list(TRANSFORM library REPLACE "/(egl|host_context)\\.c" "/\\1_absent.c")
-add_executable(srcnn_wasm ${library} engine/gl/desktop_absent.c ${CJSON_SOURCE}/cJSON.c)
+add_executable(srcnn_wasm ${library} engine/gl/desktop_absent.c
+    engine/vulkan/vulkan_engine_absent.c ${CJSON_SOURCE}/cJSON.c)
 embed(srcnn_wasm embedded_shaders ../shaders/*.frag ../shaders/*.vert ../shaders/*.glsl)
 set_source_files_properties(${CJSON_SOURCE}/cJSON.c PROPERTIES COMPILE_OPTIONS -w)
 target_include_directories(srcnn_wasm PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})

@@ -4,6 +4,19 @@
 
 #include <assert.h>
 
+/* OpenGL's numbers for the devices hold for Vulkan too. */
+static engine *open_vulkan(const engine_host *host, srcnn_error *error)
+{
+    engine_host with_device = *host;
+    device_identity named;
+    if (host->options->use_device) {
+        if (!gl_identify_device(host->options->device, &named, error))
+            return NULL;
+        with_device.device = &named;
+    }
+    return vulkan_engine_open(&with_device, error);
+}
+
 /* clang-format off */
 static const backend_row rows[] = {
     [SRCNN_BACKEND_AUTO]      = {"auto",      gl_engine_open, .on_gpu = true},
@@ -14,6 +27,8 @@ static const backend_row rows[] = {
                                  .successor = SRCNN_BACKEND_CPU},
     [SRCNN_BACKEND_CPU]       = {"cpu",       cpu_engine_open},
     [SRCNN_BACKEND_REFERENCE] = {"reference", reference_engine_open},
+    [SRCNN_BACKEND_VULKAN]    = {"vulkan",    open_vulkan,    .on_gpu = true,
+                                 .successor = SRCNN_BACKEND_COMPUTE},
 };
 /* clang-format on */
 

@@ -24,12 +24,19 @@ struct engine {
     void (*close)(engine *self);
 };
 
+/* What tells one GPU from another, in OpenGL and Vulkan alike. */
+typedef struct device_identity {
+    bool hardware;
+    uint8_t uuid[16];
+} device_identity;
+
 /* What the upscaler lends an engine. */
 typedef struct engine_host {
     const srcnn_options *options; /* only while the engine opens */
     pool *threads;
     srcnn_timings *timings;
     srcnn_backend wanted; /* what the options ask for, or the successor of one that failed */
+    const device_identity *device; /* that the options name, for VULKAN; else NULL */
 } engine_host;
 
 engine *reference_engine_open(const engine_host *host, srcnn_error *error);
@@ -37,3 +44,9 @@ engine *cpu_engine_open(const engine_host *host, srcnn_error *error);
 
 /* Opens compute or fragment, as the host wants. Fails as UNAVAILABLE if no device suits. */
 engine *gl_engine_open(const engine_host *host, srcnn_error *error);
+
+/* Of a device as srcnn_describe_device() numbers them. */
+bool gl_identify_device(int index, device_identity *identity, srcnn_error *error);
+
+/* Fails as UNAVAILABLE if no device has matrix units. */
+engine *vulkan_engine_open(const engine_host *host, srcnn_error *error);

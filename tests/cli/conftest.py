@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -111,6 +112,33 @@ def gl_backend(request):
 @pytest.fixture(params=["cpu", "compute", "fragment"])
 def backend(request):
     return checked(request.param)
+
+
+@pytest.fixture(scope="session")
+def vulkan_tools():
+    """Where glslang, lavapipe and the validation layers are, in versions that know matrices."""
+    folder = os.environ.get("SRCNN_VULKAN_TOOLS")
+    return Path(folder).resolve() if folder else None
+
+
+@pytest.fixture(scope="session")
+def vulkan(vulkan_tools):
+    """The environment for that lavapipe and its layers, or else for the machine's own driver."""
+    env = {"LSAN_OPTIONS": "detect_leaks=1"}
+    if vulkan_tools:
+        env |= {
+            "VK_DRIVER_FILES": str(next(vulkan_tools.glob("share/vulkan/icd.d/lvp_*.json"))),
+            "VK_LAYER_PATH": str(vulkan_tools / "share/vulkan/explicit_layer.d"),
+            "LD_LIBRARY_PATH": str(vulkan_tools / "lib"),
+            "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
+            "VK_LAYER_VALIDATE_SYNC": "true",
+            "VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC": "true",
+        }
+    options = ["-o", "-", "-m", "bicubic", "-s", 1, "--backend", "vulkan"]
+    done = srcnn(SAMPLE, *options, env=env, status=None)
+    if "see --list-devices" in done.stderr:
+        unavailable(f"Vulkan with matrix units: {done.stderr}")
+    return env
 
 
 @pytest.fixture(scope="session")

@@ -26,6 +26,10 @@ def gl_faults(names):
     return {"LD_PRELOAD": str(BUILD / "libgl_faults.so"), "GL_FAULTS": names}
 
 
+def vulkan_faults(names):
+    return {"LD_PRELOAD": str(BUILD / "libvulkan_faults.so"), "VULKAN_FAULTS": names}
+
+
 def environment(extra=None):
     without_display = {k: v for k, v in os.environ.items() if not k.endswith("DISPLAY")}
     return without_display | (extra or {})

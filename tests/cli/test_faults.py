@@ -27,6 +27,7 @@ from support import (
     save,
     srcnn,
     swapped_profile,
+    vulkan_faults,
     write_safetensors,
 )
 
@@ -112,6 +113,8 @@ def is_excused(report):
 
 def flaw_of(done, before, expected):
     found = contents()
+    if "Validation" in done.stdout:
+        return f"a misuse of Vulkan: {done.stdout}"
     if done.returncode not in (0, 1) or re.search("Sanitizer|runtime error", done.stderr):
         if not is_excused(done.stderr):
             return "a crash or a leak"
@@ -126,9 +129,9 @@ def flaw_of(done, before, expected):
     return None
 
 
-def fail_each_in_turn(arguments, environments, least):
+def fail_each_in_turn(arguments, environments, least, sound=None):
     before = contents()
-    srcnn(*arguments.split())
+    srcnn(*arguments.split(), env=sound)
     expected, flaws = contents(), []
     for count, env in enumerate(environments):
         restore(before)
@@ -197,3 +200,10 @@ def test_each_opengl_object(gl_backend):
     fail_each_in_turn(
         f"in/b.png -m m.safetensors --backend {gl_backend} -f bmp --strip", environments, least=15
     )
+
+
+def test_each_vulkan_object(vulkan):
+    faulty = vulkan | vulkan_faults("")
+    environments = (faulty | {"VULKAN_OBJECT_FAULT": str(n)} for n in itertools.count(1))
+    arguments = "in/a.jpg -m m.safetensors --backend vulkan -f bmp --strip"
+    fail_each_in_turn(arguments, environments, least=30, sound=vulkan)

@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "base/budget.h"
+#include "base/floats.h"
 #include "base/pool.h"
 #include "base/system.h"
 #include "io/files/paths.h"
@@ -110,11 +111,27 @@ TEST(cpu_threads_keep_within_a_budget_and_all_finish)
     pool_destroy(threads);
 }
 
+TEST(a_float_rounds_to_the_nearest_half_and_to_even)
+{
+    enum { SIGN = 0x8000, LARGEST = 0x7BFF };
+    for (int half = 0; half < LARGEST; half++) {
+        float exact = (float)float_from(half, 16);
+        float between = (exact + (float)float_from(half + 1, 16)) / 2;
+        assert_int_equal(half_from(-exact), SIGN | half);
+        assert_int_equal(half_from(nextafterf(between, 0)), half);
+        assert_int_equal(half_from(between), half + half % 2);
+        assert_int_equal(half_from(nextafterf(between, INFINITY)), half + 1);
+    }
+    assert_int_equal(half_from(65519), LARGEST);
+    assert_int_equal(half_from(1e9f), LARGEST + 1);
+}
+
 int test_base(void)
 {
     const struct CMUnitTest base[] = {
         cmocka_unit_test(a_pool_takes_each_turn_once_and_reports_a_failure),
         cmocka_unit_test(an_ancestors_cpu_quota_counts_and_rounds_up),
+        cmocka_unit_test(a_float_rounds_to_the_nearest_half_and_to_even),
         cmocka_unit_test(an_overflowing_size_is_refused),
         cmocka_unit_test(a_budget_counts_sources_and_work_and_lets_a_lone_job_in),
         cmocka_unit_test(cpu_threads_keep_within_a_budget_and_all_finish),

@@ -76,7 +76,7 @@ static bool try_model(evaluation *self, contestant *next, specimen *subject, src
         return false;
     next->latest = (attempt){.seconds = working_seconds(self->upscaler) - start,
                              .denoised = chosen.is_for_worn};
-    follow_backend(self->upscaler, backend, self->run.given->quiet);
+    follow_backend(self->upscaler, backend, self->run.given);
     page_add_picture(&self->run.report, next->models.name, &subject->enlarged,
                      &subject->original.meta);
     return specimen_score(subject, self->run.threads, &next->latest.found, error);

@@ -84,6 +84,7 @@ static bool next_band(void *context, srcnn_image *band, srcnn_error *error)
         (whole->given->verify && !verifier_check(whole->state, &served, 0, error)))
         return false;
     *band = served.band;
+    owner->result.backend = served.backend;
     owner->result.encoding -= clock_seconds() - start;
     task_advance(owner, (double)band->height / whole->writing.shape.height /
                             (double)whole->reading.frames.count);

@@ -73,6 +73,7 @@ static void serve(pipeline *self)
         double start = working_seconds(self->upscaler);
         first->served = srcnn_read(first->stream, &first->band, &first->error);
         first->seconds = working_seconds(self->upscaler) - start;
+        first->backend = srcnn_get_info(self->upscaler)->backend;
         self->plan->after_order(self->plan->context);
         pthread_mutex_lock(&self->lock);
         first->pending = false;

@@ -26,6 +26,7 @@ typedef struct order {
     int64_t rank;     /* the lowest is served first */
 
     bool pending, served;
+    srcnn_backend backend;
     double seconds; /* that the engine took */
     srcnn_error error;
     struct order *next;

@@ -90,6 +90,7 @@ static bool order_from_engine(void *context, const srcnn_request *request,
     pipeline_place(line, &all);
     bool done = pipeline_await(line, &all, error);
     srcnn_end(all.stream);
+    whole->owner->result.backend = all.backend;
     return done && (!whole->given->verify || verify(whole, upscaler, request, &all, error));
 }
 

@@ -35,6 +35,12 @@ static bool add_verification(cJSON *line, const verification *found)
             json_add_number(line, "verify_seconds", found->checker_seconds, 4));
 }
 
+static const char *backend_of(const report *self, const outcome *result)
+{
+    return srcnn_backend_name(result->backend == SRCNN_BACKEND_AUTO ? self->backend
+                                                                    : result->backend);
+}
+
 static bool print_json(const report *self, const job *ended, const outcome *result,
                        const char *cause)
 {
@@ -53,7 +59,7 @@ static bool print_json(const report *self, const job *ended, const outcome *resu
             (result->frames == 0 || json_add_number(line, "frames", (double)result->frames, 0)) &&
             json_add_text(line, "model", last_model(self->given)) &&
             json_add(line, "denoised", cJSON_CreateBool(result->denoised)) &&
-            json_add_text(line, "backend", srcnn_backend_name(self->backend)) &&
+            json_add_text(line, "backend", backend_of(self, result)) &&
             json_add_number(line, "seconds", result->seconds, 4) &&
             add_verification(line, &result->verified));
 }
@@ -74,7 +80,7 @@ static void tell_success(const report *self, const job *ended, const outcome *re
     const verification *found = &result->verified;
     if (found->checker != SRCNN_BACKEND_AUTO)
         say("%s: verified, with a largest difference of %.3g; %s took %.3f s, and %s %.3f s",
-            ended->input, found->largest, srcnn_backend_name(self->backend), found->engine_seconds,
+            ended->input, found->largest, backend_of(self, result), found->engine_seconds,
             srcnn_backend_name(found->checker), found->checker_seconds);
     bool bar_tells = self->bar.wanted && self->bar.total > 1;
     if (ended->passed_over || (!self->given->verbose && (bar_tells || self->given->json)))

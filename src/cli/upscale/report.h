@@ -16,6 +16,7 @@ typedef struct outcome {
     losses lost;
     int width, height; /* of the result's first frame, once known */
     bool denoised;
+    _Atomic srcnn_backend backend; /* that filled its latest band; AUTO if none has */
     verification verified;
     long frames; /* or pages; 0 for a still */
     double seconds, decoding, encoding;

@@ -82,7 +82,7 @@ static void note_backend(void *context)
 {
     const job_queue *queue = context;
     report *news = queue->run.news;
-    news->backend = follow_backend(queue->upscaler, news->backend, queue->run.given->quiet);
+    news->backend = follow_backend(queue->upscaler, news->backend, queue->run.given);
 }
 
 /* No more than can have their files open at once. */

@@ -97,6 +97,7 @@ static bool describe(gl_context *self, srcnn_error *error)
     self->maps_persistently = has_extension("GL_ARB_buffer_storage");
     self->saves_binaries = (self->is_es || has_extension("GL_ARB_get_program_binary")) &&
                            integer(GL_NUM_PROGRAM_BINARY_FORMATS) > 0;
+    self->tells_uuid = has_extension("GL_EXT_memory_object");
     self->texture_size = integer(GL_MAX_TEXTURE_SIZE);
     self->texture_units = integer(GL_MAX_TEXTURE_IMAGE_UNITS);
     self->draw_buffers = min_int(integer(GL_MAX_DRAW_BUFFERS), integer(GL_MAX_COLOR_ATTACHMENTS));

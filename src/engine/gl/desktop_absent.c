@@ -44,3 +44,10 @@ GLenum glGetGraphicsResetStatusARB(void)
 {
     abort();
 }
+
+// NOLINTNEXTLINE(readability-non-const-parameter): as OpenGL declares it
+void glGetUnsignedBytei_vEXT(GLenum target, GLuint index, GLubyte *data)
+{
+    (void)target, (void)index, (void)data;
+    abort();
+}

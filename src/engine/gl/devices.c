@@ -1,5 +1,7 @@
 #include "engine/gl/devices.h"
 
+#include "engine/engine.h"
+
 #include <stdio.h>
 
 typedef struct needs {
@@ -73,22 +75,41 @@ static bool open_fastest_suited(gl_context *context, egl_state *egl, const srcnn
     return most_memory >= 0 && open_candidate(context, egl, own, best, wanted, error);
 }
 
+static bool open_numbered(gl_context *context, egl_state *egl, int device, needs wanted,
+                          srcnn_error *error)
+{
+    int count = egl_device_count();
+    if (device < 0 || device >= count)
+        return FAIL(error, SRCNN_ERROR_UNAVAILABLE,
+                    "there is no device %d: %d found, counted from 0", device, count);
+    return open_egl_device(context, egl, device, wanted, error);
+}
+
 bool gl_open_best_device(gl_context *context, egl_state *egl, const srcnn_options *options,
                          srcnn_error *error)
 {
-    bool compute = options->backend == SRCNN_BACKEND_COMPUTE;
+    bool compute =
+        options->backend == SRCNN_BACKEND_COMPUTE || options->backend == SRCNN_BACKEND_VULKAN;
     bool named = compute || options->backend == SRCNN_BACKEND_FRAGMENT;
     needs best = {.hardware = true, .compute = compute};
     needs least = {.hardware = !named, .compute = compute};
     if (!options->use_device)
         return open_fastest_suited(context, egl, options->gl_provider, best, error) ||
                (named && open_fastest_suited(context, egl, options->gl_provider, least, error));
+    return open_numbered(context, egl, options->device, least, error);
+}
 
-    int count = egl_device_count();
-    if (options->device < 0 || options->device >= count)
-        return FAIL(error, SRCNN_ERROR_UNAVAILABLE,
-                    "there is no device %d: %d found, counted from 0", options->device, count);
-    return open_egl_device(context, egl, options->device, least, error);
+bool gl_identify_device(int index, device_identity *identity, srcnn_error *error)
+{
+    egl_state egl;
+    gl_context context;
+    if (!open_numbered(&context, &egl, index, (needs){0}, error))
+        return false;
+    *identity = (device_identity){.hardware = context.hardware};
+    if (context.tells_uuid)
+        glGetUnsignedBytei_vEXT(GL_DEVICE_UUID_EXT, 0, identity->uuid);
+    gl_context_close(&context);
+    return true;
 }
 
 bool srcnn_describe_device(int index, srcnn_device *device)

@@ -1,0 +1,159 @@
+// A convolution. A subgroup walks down a strip that is M pixels wide, and makes DEPTH planes of it.
+// Where they fit, its weights are HELD in registers all the way, so that only pixels move.
+//
+// A group is TEAMS subgroups for different planes, on each of STRIPS neighbouring strips. It stages
+// ROWS rows of the input at a time, and fetches the next while it multiplies. Each staged row goes
+// into all the KERNEL rows of sums that it reaches, which makes KERNEL products of one load.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "launch.glsl"
+#include "matrices.glsl"
+#include "../step.glsl"
+
+const int BLOCKS = DEPTH * PLANE / N; // of a subgroup's outputs
+const int OPEN_ROWS = ROWS + KERNEL - 1;
+
+// A term is K of the channels at one tap across. It has a matrix for each block and tap down.
+const int TERMS = INPUT_PLANES * PLANE / K * TAPS_ACROSS;
+const int UNROLLED_TERMS = HELD == 1 ? TERMS : 1;
+
+const int COLUMNS = STRIPS * M + TAPS_ACROSS - 1;
+const int PIXEL = INPUT_PLANES * PIECES + 1; // an odd stride spreads pixels over the banks
+const int STAGE = ROWS * COLUMNS * PIXEL;
+const int FETCHES = ROWS * INPUT_PLANES * COLUMNS * PIECES;
+const int TURNS = (FETCHES + THREADS - 1) / THREADS;
+
+layout(std430, binding = 1) readonly restrict buffer Operand { uvec4 operand[]; };
+layout(std430, binding = 2) writeonly restrict buffer Results { uvec4 results[]; };
+
+shared uvec4 stages[2 * STAGE];
+shared uvec4 leaving[VARIANT == 1 ? THREADS / LANES * M * 3 : 1];
+
+Weights held[UNROLLED_TERMS * BLOCKS * KERNEL];
+Sums sums[OPEN_ROWS * BLOCKS];
+uvec4 fetched[TURNS];
+
+int strip, first_block;
+
+struct Piece {
+    ivec2 at;
+    int plane, index;
+    bool exists;
+};
+
+// Neighbouring threads take neighbouring pieces of memory.
+Piece piece_for(int turn)
+{
+    uint number = uint(turn * THREADS + thread_index()), line = number / uint(COLUMNS * PIECES);
+    return Piece(ivec2(number / PIECES % uint(COLUMNS), line / uint(INPUT_PLANES)),
+                 int(line % uint(INPUT_PLANES)), int(number % PIECES),
+                 (turn + 1) * THREADS <= FETCHES || number < FETCHES);
+}
+
+void fetch(ivec2 corner, int rows_left)
+{
+    UNROLLED(turn, TURNS) {
+        Piece piece = piece_for(turn);
+        ivec2 at = corner + piece.at;
+        fetched[turn] = uvec4(0);
+        if (piece.exists && piece.at.y < rows_left && !is_zeroed(at))
+            fetched[turn] = operand[piece_at(piece.plane, at) + piece.index];
+    }
+}
+
+void keep_fetched(int stage)
+{
+    UNROLLED(turn, TURNS) {
+        Piece piece = piece_for(turn);
+        int pixel = stage + (piece.at.y * COLUMNS + piece.at.x) * PIXEL;
+        if (piece.exists)
+            stages[pixel + piece.plane * PIECES + piece.index] = fetched[turn];
+    }
+}
+
+void load_term(int term, int place)
+{
+    UNROLLED(block, BLOCKS)
+        UNROLLED(down, KERNEL)
+            held[(place * BLOCKS + block) * KERNEL + down] =
+                stored_weights(((first_block + block) * TERMS + term) * KERNEL + down);
+}
+
+void add_term(int stage, int term, int place)
+{
+    int first = stage + (strip * M + term % TAPS_ACROSS) * PIXEL + term / TAPS_ACROSS * (K / 8);
+    UNROLLED(row, ROWS) {
+        Inputs pixels;
+        coopMatLoad(pixels, stages, first + row * COLUMNS * PIXEL, PIXEL, BY_ROWS);
+        UNROLLED(down, KERNEL) {
+            UNROLLED(block, BLOCKS) {
+                int sum = (row + KERNEL - 1 - down) * BLOCKS + block;
+                sums[sum] = coopMatMulAdd(pixels, held[(place * BLOCKS + block) * KERNEL + down], sums[sum]);
+            }
+        }
+    }
+}
+
+void add_stage(int stage)
+{
+    if (HELD == 1) {
+        UNROLLED(term, UNROLLED_TERMS)
+            add_term(stage, term, term);
+        return;
+    }
+    [[dont_unroll]] for (int term = 0; term < TERMS; term++) {
+        load_term(term, 0);
+        add_term(stage, term, 0);
+    }
+}
+
+void write_block(Sums block, int channel, ivec2 at)
+{
+    Sums factors = Sums(0.0);
+    if (SLOPED == 1)
+        coopMatLoad(factors, slopes, channel, 0, BY_ROWS);
+    UNROLLED(i, block.length())
+        block[i] = ended(vec4(block[i]), vec4(factors[i])).x;
+    if (VARIANT == 1) {
+        int own = int(gl_SubgroupID) * M * 3, lane = int(gl_SubgroupInvocationID);
+        coopMatStore(Outputs(block), leaving, own, 3, BY_ROWS);
+        synchronise_subgroup();
+        results[piece_at(channel / PLANE, at) + channel % PLANE / 8 + lane / (N / 8) * 2 + lane % (N / 8)] = leaving[own + lane / (N / 8) * 3 + lane % (N / 8)];
+        synchronise_subgroup();
+        return;
+    }
+    coopMatStore(Outputs(block), results, piece_at(channel / PLANE, at) + channel % PLANE / 8, PIECES, BY_ROWS);
+}
+
+void main()
+{
+    strip = int(gl_SubgroupID) / TEAMS;
+    first_block = (int(gl_WorkGroupID.x) * TEAMS + int(gl_SubgroupID) % TEAMS) * BLOCKS;
+    ivec2 corner = ivec2(gl_WorkGroupID.yz) * ivec2(STRIPS * M, strip_rows);
+    int left = corner.x + strip * M, height = min(strip_rows, size.y - corner.y);
+    int input_rows = height + KERNEL - 1;
+
+    fetch(corner + offsets.x, input_rows);
+    if (HELD == 1)
+        UNROLLED(term, UNROLLED_TERMS)
+            load_term(term, term);
+    UNROLLED(i, OPEN_ROWS * BLOCKS)
+        sums[i] = stored_biases((first_block + i % BLOCKS) * N);
+
+    [[dont_unroll]] for (int y = 0, stage = 0; y < input_rows; y += ROWS, stage = STAGE - stage) {
+        keep_fetched(stage);
+        barrier();
+        fetch(corner + offsets.x + ivec2(0, y + ROWS), input_rows - y - ROWS);
+        add_stage(stage);
+
+        UNROLLED(i, ROWS * BLOCKS) {
+            int row = y - (KERNEL - 1) + i / BLOCKS;
+            if (row >= 0 && row < height && left < size.x)
+                write_block(sums[i], (first_block + i % BLOCKS) * N, ivec2(left, corner.y + row));
+        }
+        UNROLLED(i, (KERNEL - 1) * BLOCKS)
+            sums[i] = sums[i + ROWS * BLOCKS];
+        UNROLLED(i, ROWS * BLOCKS)
+            sums[(KERNEL - 1) * BLOCKS + i] = stored_biases((first_block + i % BLOCKS) * N);
+    }
+}

@@ -1,0 +1,173 @@
+// All three layers of a 9-1-5 network. A group walks down the picture, with a thread for each column.
+//
+// Each thread keeps its pixel's 9x9 window in shared memory, as the 96 inputs of a product. The last
+// layer would need the neighbours' maps, so it is turned around: a product finds each pixel's share
+// at each of the 25 taps, and threads add up the shares that fall in their column.
+//
+// With CONVERTS, one layer's sums become the next one's inputs without leaving the registers.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#if CONVERTS
+#extension GL_NV_cooperative_matrix2 : require
+#endif
+#include "launch.glsl"
+#include "matrices.glsl"
+
+const int WINDOW = 96, FEATURES = 64, MAPS = 32, SHARES = 32;
+const int SECOND = WINDOW / K * (FEATURES / N); // where a layer's matrices begin
+const int THIRD = SECOND + FEATURES / K * (MAPS / N);
+const int MATRICES = THIRD + MAPS / K * (SHARES / N);
+
+// A window is a ring of rows, each a piece with the first eight taps. A row too many makes their
+// count even, and the first comes again at the end, so that a product never meets the seam. Then
+// come the nine taps of the last column, and two ones for the bias.
+const int RING = 10, LAST_COLUMN = RING + 1, PIXEL = LAST_COLUMN + 2;
+const uint ONE = 0x3C00u;
+
+const int LINE = THREADS + 4;
+
+layout(std430, binding = 1) readonly restrict buffer Luma { float luma[]; };
+layout(std430, binding = 2) writeonly restrict buffer Results { float results[]; };
+
+shared uvec4 windows[THREADS * PIXEL];
+shared float shares[SHARES * LINE];
+
+Weights held[HELD == 1 ? MATRICES : 1];
+Sums sums[FEATURES / N];
+Inputs inputs[FEATURES / K];
+float fetched[9];
+uvec4 upper_taps = uvec4(0); // of the last column
+uint lowest_tap = 0u;
+
+Weights weights_at(int index)
+{
+    if (HELD == 1)
+        return held[index];
+    return stored_weights(index);
+}
+
+void fetch(ivec2 at)
+{
+    int first = min(at.y, size.y + 11) * map_pitch + min(at.x, size.x + 3);
+    UNROLLED(i, 9)
+        fetched[i] = luma[first + i];
+}
+
+void keep_fetched(int row)
+{
+    uvec4 taps;
+    UNROLLED(i, 4)
+        taps[i] = packHalf2x16(vec2(fetched[2 * i], fetched[2 * i + 1]));
+    upper_taps = upper_taps >> 16 | uvec4(upper_taps.yzw, lowest_tap) << 16;
+    lowest_tap = packHalf2x16(vec2(fetched[8], 1));
+
+    int window = thread_index() * PIXEL, place = int(uint(row) % RING);
+    windows[window + place] = taps;
+    if (place == 0)
+        windows[window + RING] = taps;
+    windows[window + LAST_COLUMN] = upper_taps;
+    windows[window + LAST_COLUMN + 1] = uvec4(lowest_tap, ONE, 0, 0);
+}
+
+#if CONVERTS
+void rectify(int channels)
+{
+    UNROLLED(block, channels / N) {
+        inputs[block] = Inputs(sums[block]);
+        UNROLLED(i, inputs[block].length())
+            inputs[block][i] = max(inputs[block][i], float16_t(0));
+    }
+}
+#else
+const int PASSING_PIXEL = FEATURES / 8 + 1;
+
+shared uvec4 passing[THREADS / LANES * M * PASSING_PIXEL];
+
+void rectify(int channels)
+{
+    int own = int(gl_SubgroupID) * M * PASSING_PIXEL;
+    UNROLLED(block, channels / N) {
+        Outputs halves = Outputs(sums[block]);
+        UNROLLED(i, halves.length())
+            halves[i] = max(halves[i], float16_t(0));
+        coopMatStore(halves, passing, own + block * (N / 8), PASSING_PIXEL, BY_ROWS);
+    }
+    synchronise_subgroup();
+    UNROLLED(term, channels / K)
+        coopMatLoad(inputs[term], passing, own + term * (K / 8), PASSING_PIXEL, BY_ROWS);
+    synchronise_subgroup();
+}
+#endif
+
+void add_layer(int first_matrix, int terms, int blocks)
+{
+    UNROLLED(term, terms)
+        UNROLLED(block, blocks)
+            sums[block] = coopMatMulAdd(inputs[term], weights_at(first_matrix + block * terms + term), sums[block]);
+}
+
+// For M pixels, whose windows begin at row `top`.
+void find_shares(int first_pixel, int top)
+{
+    UNROLLED(block, FEATURES / N)
+        sums[block] = Sums(0.0);
+    UNROLLED(term, WINDOW / K) {
+        int piece = term * (K / 8), place = piece < RING ? int(uint(top + piece) % RING) : piece + 1;
+        Inputs taps;
+        coopMatLoad(taps, windows, first_pixel * PIXEL + place, PIXEL, BY_ROWS);
+        UNROLLED(block, FEATURES / N)
+            sums[block] = coopMatMulAdd(taps, weights_at(block * (WINDOW / K) + term), sums[block]);
+    }
+    rectify(FEATURES);
+
+    UNROLLED(block, MAPS / N)
+        sums[block] = stored_biases(block * N);
+    add_layer(SECOND, FEATURES / K, MAPS / N);
+    rectify(MAPS);
+
+    UNROLLED(block, SHARES / N)
+        sums[block] = Sums(0.0);
+    add_layer(THIRD, MAPS / K, SHARES / N);
+    UNROLLED(block, SHARES / N)
+        coopMatStore(sums[block], shares, block * N * LINE + first_pixel, LINE, BY_COLUMNS);
+}
+
+void main()
+{
+    int thread = thread_index();
+    ivec2 top = ivec2(gl_WorkGroupID.xy) * ivec2(THREADS - 4, strip_rows) + ivec2(thread, 0);
+    int height = min(strip_rows, size.y - top.y);
+    bool yields = thread < THREADS - 4 && top.x < size.x;
+
+    if (HELD == 1)
+        UNROLLED(i, MATRICES)
+            held[i] = stored_weights(i);
+    windows[thread * PIXEL + RING - 1] = uvec4(0);
+    for (int row = 0; row < 9; row++) {
+        fetch(top + ivec2(0, row));
+        keep_fetched(row);
+    }
+    barrier();
+
+    float open_rows[5] = float[](0, 0, 0, 0, 0), bias = biases[MAPS];
+    [[dont_unroll]] for (int y = 0; y < height + 4; y++) {
+        fetch(top + ivec2(0, y + 9));
+        if (VARIANT == 1)
+            [[dont_unroll]] for (int part = 0; part < LANES / M; part++)
+                find_shares(int(gl_SubgroupID) * LANES + part * M, y);
+        else
+            UNROLLED(part, LANES / M)
+                find_shares(int(gl_SubgroupID) * LANES + part * M, y);
+        barrier();
+
+        keep_fetched(y + 9);
+        UNROLLED(i, 4)
+            open_rows[4 - i] = open_rows[3 - i];
+        open_rows[0] = bias;
+        UNROLLED(tap, 25)
+            open_rows[tap / 5] += shares[tap * LINE + thread + tap % 5];
+        if (y >= 4 && yields)
+            results[(top.y + y - 4) * map_pitch + top.x] = open_rows[4];
+        barrier();
+    }
+}

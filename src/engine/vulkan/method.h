@@ -1,0 +1,25 @@
+/* The ways of turning a network into launches. They call no Vulkan. */
+#pragma once
+
+#include "engine/schedule.h"
+#include "engine/vulkan/shapes.h"
+
+typedef struct matrix_network {
+    const card *gpu;
+    const tuning *limits;
+    schedule order;
+    size_t *weights_offsets; /* room for one for each step */
+} matrix_network;
+
+typedef struct method {
+    bool (*pack)(matrix_network *self, buffer *weights, srcnn_error *error);
+
+    /* In the largest buffer of maps, and in all of them. */
+    void (*count_bytes_a_pixel)(const matrix_network *self, int *largest, int *total);
+
+    /* Appends all that take a tile from its source to its result. */
+    bool (*list_launches)(const matrix_network *self, const tile *part, buffer *launches,
+                          srcnn_error *error);
+} method;
+
+extern const method matrix_srcnn915, matrix_step_by_step;

@@ -1,0 +1,29 @@
+/* How the kernels that multiply are fitted to a card's registers and shared memory. */
+#pragma once
+
+#include "engine/vulkan/card.h"
+#include "engine/vulkan/launch.h"
+
+/* Upper limits. SRCNN_VULKAN_TUNING sets them, as in "rows=4 held=0", for tests and for tuning. */
+typedef struct tuning {
+    int held;      /* matrices of weights in a subgroup's registers */
+    int sums;      /* and of sums, where no weights are held */
+    int rows;      /* staged at a time, where they are */
+    int subgroups; /* in a group */
+    int resident;  /* subgroups to launch for each multiprocessor */
+    int converts;  /* 0 goes without NVIDIA's second extension */
+    int variant, depth;
+} tuning;
+
+/* Fails if the variable is set, and is wrong. */
+bool tuning_for(tuning *self, const card *gpu, srcnn_error *error);
+
+/* The constants of convolve.comp, but for its ending. */
+shader_constants convolution_shape(const card *gpu, const tuning *limits, int kernel,
+                                   int taps_across, int input_planes, int output_planes);
+
+shader_constants srcnn915_shape(const card *gpu, const tuning *limits);
+
+/* The rows for each group to walk down, where `groups_across` cover a row. */
+int strip_rows_for(const card *gpu, const tuning *limits, const shader_constants *shape,
+                   int groups_across, int height);

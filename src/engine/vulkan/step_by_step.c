@@ -1,0 +1,204 @@
+/* Any network, at one launch for each step: see convolve.comp, combine.comp and unfold.comp. */
+#include "base/numbers.h"
+#include "engine/vulkan/method.h"
+#include "engine/vulkan/weights.h"
+
+enum { PLANE_BYTES = PIECES * PIECE_BYTES }; /* for a pixel */
+enum { HIGH_BY_HIGH, LOW_BY_HIGH, HIGH_BY_LOW, UNFOLDED_PARTS };
+
+static int planes_of(int channels)
+{
+    return divide_up(channels, PLANE);
+}
+
+static bool reads_input(const node *work)
+{
+    return work->operands[0] == 0 || work->operands[work->operand_count - 1] == 0;
+}
+
+static int unfolded_planes(const schedule *order, const node *reader)
+{
+    return planes_of(UNFOLDED_PARTS * reader->kernel * order->steps[0].node.outputs);
+}
+
+static void pack_plain(const card *gpu, const node *conv, uint16_t *matrices)
+{
+    int side = conv->kernel, inputs = planes_of(conv->inputs) * PLANE;
+    for (int output = 0; output < conv->outputs; output++)
+        for (int input = 0; input < conv->inputs; input++)
+            for (int tap = 0; tap < side * side; tap++)
+                matrices[weight_place(gpu, output, input, inputs, tap, side * side)] =
+                    half_from(node_weight(conv, output, input, tap % side, tap / side));
+}
+
+static void pack_unfolded(const card *gpu, const node *conv, uint16_t *matrices)
+{
+    int samples = conv->kernel * conv->inputs, inputs = planes_of(UNFOLDED_PARTS * samples) * PLANE;
+    for (int output = 0; output < conv->outputs; output++) {
+        for (int input = 0; input < UNFOLDED_PARTS * samples; input++) {
+            int colour = input % conv->inputs, x = input % samples / conv->inputs;
+            for (int y = 0; y < conv->kernel; y++) {
+                float weight = node_weight(conv, output, colour, y, x);
+                matrices[weight_place(gpu, output, input, inputs, y, conv->kernel)] =
+                    half_from(input / samples == HIGH_BY_LOW ? low_part(weight) : weight);
+            }
+        }
+    }
+}
+
+static shader_constants shape_of(const matrix_network *self, const node *conv)
+{
+    bool unfolded = reads_input(conv);
+    return convolution_shape(self->gpu, self->limits, conv->kernel, unfolded ? 1 : conv->kernel,
+                             unfolded ? unfolded_planes(&self->order, conv)
+                                      : planes_of(conv->inputs),
+                             planes_of(conv->outputs));
+}
+
+static size_t half_count(const matrix_network *self, const node *work)
+{
+    if (work->op != CONVOLVE)
+        return 0;
+    shader_constants shape = shape_of(self, work);
+    return (size_t)shape.kernel * shape.taps_across * shape.input_planes * PLANE *
+           planes_of(work->outputs) * PLANE;
+}
+
+static bool pack(matrix_network *self, buffer *weights, srcnn_error *error)
+{
+    for (int i = 1; i < self->order.count; i++) {
+        const node *work = &self->order.steps[i].node;
+        self->weights_offsets[i] = weights->size;
+        stored_weights *added = weights_append(weights, work, half_count(self, work), error);
+        if (!added)
+            return false;
+        if (work->op == CONVOLVE && reads_input(work))
+            pack_unfolded(self->gpu, work, added->matrices);
+        else if (work->op == CONVOLVE)
+            pack_plain(self->gpu, work, added->matrices);
+    }
+    return true;
+}
+
+static void count_bytes_a_pixel(const matrix_network *self, int *largest, int *total)
+{
+    const schedule *order = &self->order;
+    int input_planes = 0;
+    for (int i = 1; i < order->count; i++)
+        if (reads_input(&order->steps[i].node))
+            input_planes = max_int(input_planes, unfolded_planes(order, &order->steps[i].node));
+    *largest = max_int(input_planes, planes_of(schedule_widest(order))) * PLANE_BYTES;
+    *total = input_planes * PLANE_BYTES;
+    for (int i = 1; i < order->buffer_count; i++)
+        *total += planes_of(order->buffer_channels[i]) * PLANE_BYTES;
+}
+
+/* The input is made anew for each step that reads it, with just the margin that that step needs. */
+static launch unfolding_for(const schedule *order, const step *reader, const tile *part)
+{
+    int kernel = reader->node.kernel;
+    rect area = tile_area(part, reader->margin + kernel / 2);
+    area.width -= kernel - 1;
+    launch unfold = input_launch("unfold.spv", part, area);
+    unfold.constants.kernel = kernel;
+    unfold.constants.input_planes = unfolded_planes(order, &reader->node);
+    unfold.groups[0] = divide_up(area.width, RUN - (kernel - 1));
+    return unfold;
+}
+
+static int offset_into(const schedule *order, const step *reader, int index)
+{
+    const step *operand = operand_of(order, reader, index);
+    return operand == order->steps ? 0 : operand_offset(reader, operand);
+}
+
+static rect readable_part(const schedule *order, const step *conv, const tile *part)
+{
+    if (reads_input(&conv->node)) {
+        pair size = unfolding_for(order, conv, part).parameters.size;
+        return (rect){0, 0, size.x, size.y};
+    }
+    const step *operand = operand_of(order, conv, 0);
+    rect area = tile_area(part, operand->margin);
+    return operand->zeroed ? tile_inside(part, operand->margin)
+                           : (rect){0, 0, area.width, area.height};
+}
+
+static launch convolution_launch(const matrix_network *self, const step *conv, const tile *part)
+{
+    shader_constants shape = shape_of(self, &conv->node);
+    rect area = tile_area(part, conv->margin), inside = readable_part(&self->order, conv, part);
+    int deep = planes_of(conv->node.outputs) / (shape.teams * shape.depth);
+    int across = divide_up(area.width, shape.strips * shape.m);
+    int rows = strip_rows_for(self->gpu, self->limits, &shape, deep * across, area.height);
+    return (launch){.shader = "convolve.spv",
+                    .constants = shape,
+                    .parameters = {.inside = {{inside.x, inside.y},
+                                              {inside.x + inside.width, inside.y + inside.height}},
+                                   .strip_rows = rows},
+                    .groups = {deep, across, divide_up(area.height, rows)}};
+}
+
+static launch elementwise_launch(const step *work, const tile *part)
+{
+    rect area = tile_area(part, work->margin);
+    return (launch){.shader = "combine.spv",
+                    .constants = {.multiplies = work->node.op == MULTIPLY,
+                                  .operands = work->node.operand_count},
+                    .groups = {divide_up(area.width * (PLANE / 4), RUN), area.height,
+                               planes_of(work->node.outputs)}};
+}
+
+static launch step_launch(const matrix_network *self, int index, const tile *part)
+{
+    const schedule *order = &self->order;
+    const step *work = &order->steps[index];
+    const ending *end = &work->node.ending;
+    int last = work->node.operand_count - 1;
+    rect area = tile_area(part, work->margin);
+    launch made = work->node.op == CONVOLVE ? convolution_launch(self, work, part)
+                                            : elementwise_launch(work, part);
+    made.constants.curve = end->curve;
+    made.constants.sloped = end->slopes != NULL;
+    made.parameters.bounds[0] = end->low;
+    made.parameters.bounds[1] = end->high;
+    made.parameters.size = (pair){area.width, area.height};
+    made.parameters.offsets = (pair){offset_into(order, work, 0), offset_into(order, work, last)};
+    made.inputs[0] = FIRST_MAPS + operand_of(order, work, 0)->buffer;
+    made.inputs[1] = FIRST_MAPS + operand_of(order, work, last)->buffer;
+    made.output = FIRST_MAPS + work->buffer;
+    made.weights_offset = self->weights_offsets[index];
+    return made;
+}
+
+/* All planes of a tile have one size, which leaves room for whole matrices at the end of a row. */
+static bool append(buffer *launches, launch next, const tile *part, int planes, srcnn_error *error)
+{
+    rect widest = tile_area(part, part->network->reach);
+    next.parameters.map_pitch = round_up(widest.width, PLANE);
+    next.parameters.map_rows = widest.height;
+    if (next.output != RESULT_BUFFER)
+        next.output_bytes =
+            (size_t)next.parameters.map_pitch * widest.height * planes * PLANE_BYTES;
+    return buffer_append(launches, &next, sizeof next, error);
+}
+
+static bool list_launches(const matrix_network *self, const tile *part, buffer *launches,
+                          srcnn_error *error)
+{
+    const schedule *order = &self->order;
+    for (int i = 1; i < order->count; i++) {
+        const step *work = &order->steps[i];
+        if (reads_input(&work->node) && !append(launches, unfolding_for(order, work, part), part,
+                                                unfolded_planes(order, &work->node), error))
+            return false;
+        if (!append(launches, step_launch(self, i, part), part, planes_of(work->node.outputs),
+                    error))
+            return false;
+    }
+    launch finish = finish_launch(part, FIRST_MAPS + schedule_output(order)->buffer);
+    return append(launches, finish, part, 0, error);
+}
+
+const method matrix_step_by_step = {
+    .pack = pack, .count_bytes_a_pixel = count_bytes_a_pixel, .list_launches = list_launches};

@@ -1,0 +1,216 @@
+"""The engine for matrix units. The validation layers watch every run."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import checked, unavailable
+from graphs import random_graph
+from oracle import expected_levels
+from support import (
+    NO_DRIVER,
+    ROOT,
+    difference,
+    disc,
+    files_here,
+    json_lines,
+    model_metadata,
+    photo,
+    pixels,
+    random_tensors,
+    save,
+    srcnn,
+    upscale,
+    vulkan_faults,
+    write_safetensors,
+)
+from test_engines import ODD_MODELS, SIZES, odd_model
+
+SHADERS = ROOT / "shaders/vulkan"
+
+
+@pytest.fixture
+def source():
+    return save("a.png", photo(37, 21))
+
+
+@pytest.fixture
+def small_model():
+    return write_safetensors("m", random_tensors((1, 3), (12, 1)), model_metadata()).absolute()
+
+
+def srcnn915():
+    tensors = random_tensors((9, 1, 5), (64, 32, 1))
+    return write_safetensors("915.safetensors", tensors, model_metadata(3))
+
+
+def run_all(env, *arguments):
+    """The layers write to standard output, where anything but JSON fails."""
+    done = srcnn(*arguments, "--backend", "vulkan", "--json", "--overwrite", env=env)
+    assert b"Validation" not in done.stdout, done.stdout.decode()
+    return json_lines(done), done.stderr
+
+
+def assert_matches_reference_engine(env, sources, *options):
+    for line in run_all(env, *sources, *options)[0]:
+        expected = upscale(line["input"], *options, "--backend", "reference")
+        assert line["backend"] == "vulkan"
+        assert difference(pixels(line["output"]), expected) <= 1, line["input"]
+
+
+def sources_of_each_size():
+    return [save(f"{width}x{height}.png", photo(width, height)) for width, height in SIZES]
+
+
+def test_the_spirv_is_that_of_the_sources(vulkan_tools):
+    glslang = (vulkan_tools or unavailable("SRCNN_VULKAN_TOOLS")) / "bin/glslang"
+    subprocess.run([SHADERS / "compile", "."], env=os.environ | {"GLSLANG": glslang}, check=True)
+    assert files_here() == files_here(SHADERS / "compiled")
+    for name in files_here():
+        assert Path(name).read_bytes() == (SHADERS / "compiled" / name).read_bytes(), name
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[] if index % 3 == 2 else pytest.mark.thorough)
+        for index, name in enumerate(ODD_MODELS)
+    ],
+)
+def test_odd_models(vulkan, name):
+    assert_matches_reference_engine(vulkan, sources_of_each_size(), "-m", odd_model(name))
+
+
+@pytest.mark.parametrize(
+    "seed", [*range(3), *(pytest.param(n, marks=pytest.mark.thorough) for n in range(3, 48))]
+)
+def test_a_random_graph(vulkan, seed):
+    model = random_graph(seed).write("m.safetensors")
+    pictures = {"a.png": photo(1, 1), "b.png": photo(97, 61)}
+    sources = [save(name, samples) for name, samples in pictures.items()]
+    for line in run_all(vulkan, *sources, "-m", model, "--tile", 64)[0]:
+        assert line["backend"] == "vulkan"
+        expected = expected_levels(pictures[line["input"]], model)
+        assert difference(pixels(line["output"]), expected) <= 1
+
+
+@pytest.mark.parametrize("tuning", ["", "converts=0 held=0 subgroups=2"])
+def test_the_fused_kernel(vulkan, tuning):
+    noise = 255 * np.random.default_rng(0).integers(0, 2, (13, 23, 3))
+    sources = [save("a.png", photo(1, 1)), save("b.png", noise), save("c.png", photo(3, 40))]
+    env = vulkan | {"SRCNN_VULKAN_TUNING": tuning}
+    assert_matches_reference_engine(env, sources, "-m", srcnn915(), "--tile", 60)
+
+
+@pytest.mark.parametrize("tuning", ["", "held=0 subgroups=2 rows=3"])
+def test_several_planes(vulkan, source, tuning):
+    tensors = random_tensors((3, 3, 3), (64, 32, 4))
+    model = write_safetensors("m.safetensors", tensors, model_metadata(2, "shuffle"))
+    assert_matches_reference_engine(vulkan | {"SRCNN_VULKAN_TUNING": tuning}, [source], "-m", model)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("name", ["srcnn", "fast", "best", "fast-jpeg", "best-jpeg"])
+def test_built_in_models_keep_to_a_level_whoever_runs_them(vulkan, source, name):
+    [line], _ = run_all(vulkan, source, "-m", name, "-s", 3, "--verify")
+    assert line["max_difference"] <= 1
+
+
+def test_grey_alpha_and_other_scales(vulkan, small_model):
+    sources = [save("a.png", photo(mode="L")), save("b.png", disc())]
+    assert_matches_reference_engine(vulkan, sources, "-m", small_model, "-s", 1.5)
+
+
+@pytest.mark.parametrize(("layout", "engine"), [("420", "vulkan"), ("420p10", "compute")])
+def test_video_in_colour_goes_by_its_bits(vulkan, layout, engine):
+    checked("compute")
+    nodes = random_graph(0).write("m.safetensors")
+    samples = np.random.default_rng(0).integers(100, 150, 16 * 16 * 3 // 2)
+    frame = samples.astype("u1") if layout == "420" else (4 * samples).astype("<u2")
+    Path("a.y4m").write_bytes(f"YUV4MPEG2 W16 H16 C{layout}\nFRAME\n".encode() + frame.tobytes())
+    [line], _ = run_all(vulkan, "a.y4m", "-m", nodes, "--verify")
+    assert line["backend"] == engine
+
+
+def test_16_bits_go_to_compute_and_change_no_other_picture(vulkan, source, small_model):
+    checked("compute")
+    Path("deep.pgm").write_bytes(b"P5 9 7 65535\n" + np.random.default_rng(0).bytes(2 * 9 * 7))
+    run_all(vulkan, source, "-m", small_model, "-o", "alone.png")
+    lines, said = run_all(vulkan, "deep.pgm", source, "-m", small_model, "-j", 1)
+    assert [line["backend"] for line in lines] == ["compute", "vulkan"]
+    assert "using the compute backend: the result has more than 8 bits" in said
+    assert Path("a_x2.png").read_bytes() == Path("alone.png").read_bytes()
+
+
+@pytest.mark.parametrize("offset", [100, 1e5], ids=["rounding", "overflow"])
+def test_a_model_that_half_precision_spoils_goes_to_compute(vulkan, source, offset):
+    checked("compute")
+    tensors = random_tensors((1, 3), (12, 1))
+    tensors["conv1.bias"] += offset  # which the next filter, as it sums to zero, takes away
+    model = write_safetensors("m.safetensors", tensors, model_metadata())
+    [line], said = run_all(vulkan, source, "-m", model)
+    assert line["backend"] == "compute" and "half precision would spoil this model" in said
+
+
+def test_full_precision_needs_no_vulkan(source, small_model):
+    checked("compute")
+    env = {"VK_DRIVER_FILES": "/nowhere"}
+    [line], said = run_all(env, source, "-m", small_model, "--precision", "full")
+    assert line["backend"] == "compute" and "full precision was asked for" in said
+
+
+def test_a_device_has_opengls_number(vulkan, source, small_model):
+    checked("compute")
+    assert run_all(vulkan, source, "-m", small_model, "--device", 0)[0][0]["backend"] == "vulkan"
+    options = [source, "-o", "b.png", "--backend", "vulkan", "--device", 99]
+    assert "no device 99" in srcnn(*options, env=vulkan, status=1).stderr
+
+
+def test_it_needs_no_opengl(vulkan, source, small_model):
+    assert_matches_reference_engine(vulkan | NO_DRIVER, [source], "-m", small_model)
+
+
+@pytest.mark.parametrize(
+    ("env", "cause"),
+    [
+        ({"VK_DRIVER_FILES": "/nowhere"}, "no Vulkan driver"),
+        (vulkan_faults("no_loader"), "needs the package libvulkan1"),
+        (vulkan_faults("old_driver"), "offers no matrix units"),
+        (vulkan_faults("bad_shader"), "while compiling a shader"),
+        (vulkan_faults("lost_device"), "device was lost"),
+        (vulkan_faults("dropped_work"), "black picture"),
+        ({"SRCNN_VULKAN_TUNING": "rows=0"}, 'cannot take "rows=0"'),
+    ],
+)
+def test_a_failing_driver_writes_nothing(vulkan, source, small_model, env, cause):
+    Path("old.png").write_text("earlier")
+    options = [source, "-o", "old.png", "-m", small_model, "--backend", "vulkan"]
+    done = srcnn(*options, env=vulkan | env, status=None)
+    assert done.returncode in (1, 2) and cause in done.stderr and not done.stdout
+    assert files_here() == ["a.png", "m", "old.png"] and Path("old.png").read_text() == "earlier"
+
+
+def test_the_layers_do_speak(vulkan, vulkan_tools, source, small_model):
+    assert vulkan_tools or unavailable("SRCNN_VULKAN_TOOLS")
+    env = vulkan | vulkan_faults("forgotten_fence")
+    done = srcnn(source, "-m", small_model, "--backend", "vulkan", env=env)
+    assert b"Validation Error" in done.stdout
+
+
+def test_a_damaged_cache_is_mended(vulkan, source, small_model):
+    env = vulkan | {"XDG_CACHE_HOME": os.getcwd()}
+    run_all(env, source, "-m", small_model, "-o", "first.png")
+    sizes = {path: path.stat().st_size for path in Path("srcnn").iterdir()}
+    for path in sizes:
+        path.write_bytes(path.read_bytes()[:-9])
+    run_all(env, source, "-m", small_model, "-o", "second.png")
+    assert sizes and sizes == {path: path.stat().st_size for path in Path("srcnn").iterdir()}
+    assert Path("first.png").read_bytes() == Path("second.png").read_bytes()
+
+
+def test_bench_times_it(vulkan, small_model):
+    options = ["--backend", "vulkan", "-m", small_model, "--width", 60, "--height", 30]
+    [line] = json_lines(srcnn("bench", "--json", *options, env=vulkan))
+    assert line["backend"] == "vulkan" and line["kernels"] > 0
