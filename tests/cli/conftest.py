@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import BUILD, NO_DRIVER, SAMPLE, SHARED, THOROUGH, srcnn
+from support import BUILD, NO_DRIVER, ROOT, SAMPLE, SHARED, THOROUGH, srcnn, vulkan_faults
 
 
 def unavailable(what):
@@ -16,9 +16,13 @@ def unavailable(what):
     (pytest.fail if os.environ.get("SRCNN_NO_SKIPS") else pytest.skip)(f"needs {what}")
 
 
-def pytest_collection_modifyitems(items):
+def build_settings():
     cache = BUILD / "CMakeCache.txt"
-    settings = cache.read_text() if cache.exists() else ""
+    return cache.read_text() if cache.exists() else ""
+
+
+def pytest_collection_modifyitems(items):
+    settings = build_settings()
     unwanted = {"full" if "SRCNN_OPTIONAL_CODECS:BOOL=OFF" in settings else "minimal"}
     if not THOROUGH:
         unwanted |= {"thorough"} if "-fsanitize=address" in settings else {"thorough", "exhaustive"}
@@ -124,7 +128,10 @@ def vulkan_tools():
 @pytest.fixture(scope="session")
 def vulkan(vulkan_tools):
     """The environment for that lavapipe and its layers, or else for the machine's own driver."""
-    env = {"LSAN_OPTIONS": "detect_leaks=1"}
+    env = {}
+    if "-fsanitize=address" in build_settings():
+        known = ROOT / "tests/faults/driver_leaks.supp"
+        env = vulkan_faults("") | {"LSAN_OPTIONS": f"suppressions={known}:print_suppressions=0"}
     if vulkan_tools:
         env |= {
             "VK_DRIVER_FILES": str(next(vulkan_tools.glob("share/vulkan/icd.d/lvp_*.json"))),

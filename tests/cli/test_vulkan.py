@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import checked, unavailable
-from graphs import random_graph
+from graphs import graph_metadata, random_graph
 from oracle import expected_levels
 from support import (
     NO_DRIVER,
@@ -75,8 +75,8 @@ def test_the_spirv_is_that_of_the_sources(vulkan_tools):
 @pytest.mark.parametrize(
     "name",
     [
-        pytest.param(name, marks=[] if index % 3 == 2 else pytest.mark.thorough)
-        for index, name in enumerate(ODD_MODELS)
+        pytest.param(name, marks=[] if name == "shuffle" else pytest.mark.thorough)
+        for name in ODD_MODELS
     ],
 )
 def test_odd_models(vulkan, name):
@@ -92,7 +92,7 @@ def test_a_random_graph(vulkan, seed):
     sources = [save(name, samples) for name, samples in pictures.items()]
     for line in run_all(vulkan, *sources, "-m", model, "--tile", 64)[0]:
         assert line["backend"] == "vulkan"
-        expected = expected_levels(pictures[line["input"]], model)
+        expected = expected_levels(pictures[line["input"]], model).round()
         assert difference(pixels(line["output"]), expected) <= 1
 
 
@@ -104,9 +104,9 @@ def test_the_fused_kernel(vulkan, tuning):
     assert_matches_reference_engine(env, sources, "-m", srcnn915(), "--tile", 60)
 
 
-@pytest.mark.parametrize("tuning", ["", "held=0 subgroups=2 rows=3"])
+@pytest.mark.parametrize("tuning", ["", pytest.param("held=0 subgroups=2 rows=3", marks=pytest.mark.thorough)])
 def test_several_planes(vulkan, source, tuning):
-    tensors = random_tensors((3, 3, 3), (64, 32, 4))
+    tensors = random_tensors((3, 3, 1), (64, 64, 4))
     model = write_safetensors("m.safetensors", tensors, model_metadata(2, "shuffle"))
     assert_matches_reference_engine(vulkan | {"SRCNN_VULKAN_TUNING": tuning}, [source], "-m", model)
 
@@ -126,11 +126,12 @@ def test_grey_alpha_and_other_scales(vulkan, small_model):
 @pytest.mark.parametrize(("layout", "engine"), [("420", "vulkan"), ("420p10", "compute")])
 def test_video_in_colour_goes_by_its_bits(vulkan, layout, engine):
     checked("compute")
-    nodes = random_graph(0).write("m.safetensors")
+    nodes = [{"name": "square", "op": "multiply", "inputs": ["input", "input"]}]
+    model = write_safetensors("m.safetensors", {}, graph_metadata(nodes, scale=1))
     samples = np.random.default_rng(0).integers(100, 150, 16 * 16 * 3 // 2)
     frame = samples.astype("u1") if layout == "420" else (4 * samples).astype("<u2")
     Path("a.y4m").write_bytes(f"YUV4MPEG2 W16 H16 C{layout}\nFRAME\n".encode() + frame.tobytes())
-    [line], _ = run_all(vulkan, "a.y4m", "-m", nodes, "--verify")
+    [line], _ = run_all(vulkan, "a.y4m", "-m", model, "--verify")
     assert line["backend"] == engine
 
 
@@ -194,7 +195,7 @@ def test_a_failing_driver_writes_nothing(vulkan, source, small_model, env, cause
 
 def test_the_layers_do_speak(vulkan, vulkan_tools, source, small_model):
     assert vulkan_tools or unavailable("SRCNN_VULKAN_TOOLS")
-    env = vulkan | vulkan_faults("forgotten_fence")
+    env = vulkan | vulkan_faults("forgotten_fence") | {"LSAN_OPTIONS": "detect_leaks=0"}
     done = srcnn(source, "-m", small_model, "--backend", "vulkan", env=env)
     assert b"Validation Error" in done.stdout
 

@@ -26,6 +26,13 @@ void *dlopen(const char *file, int mode)
     return REAL(dlopen)(file, mode);
 }
 
+/* A driver that is unloaded would seem to have leaked all that its globals held. */
+int dlclose(void *handle)
+{
+    (void)handle;
+    return 0;
+}
+
 static bool has_memory(void)
 {
     static long made;
