@@ -7,6 +7,7 @@ As a program, this prints the speed of each way in fp16, for the model files tha
 """
 
 import argparse
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -117,21 +118,31 @@ def speed_of(model: Model, mode: str, way: Way) -> float:
     return MEGAPIXELS * REPLAYS / fastest(run, repeats=3)
 
 
+def our_speed(srcnn: str, model: Model, backend: str) -> float:
+    figures = bench(srcnn, model, "--backend", backend)
+    if figures["backend"] != backend:
+        print(f"{backend} left {model.path.name} to {figures['backend']}", file=sys.stderr)
+    return MEGAPIXELS / float(figures["kernels"])
+
+
 def row_for(srcnn: str, name: str, model: Model) -> Row:
-    ours = MEGAPIXELS / bench(srcnn, model, "--backend", "compute")["kernels"]
-    theirs = (max(speed_of(model, mode, way) for way in WAYS) for mode in MODES)
-    return [name, f"{ours:.0f}", *(beside(ours, speed) for speed in theirs)]
+    """Each of the peer's precisions is set beside the engine that has the like."""
+    full, half = (our_speed(srcnn, model, backend) for backend in ("compute", "vulkan"))
+    theirs = {mode: max(speed_of(model, mode, way) for way in WAYS) for mode in MODES}
+    ratios = (beside(full if mode == "fp32" else half, theirs[mode]) for mode in MODES)
+    return [name, f"{full:.0f}", f"{half:.0f}", *ratios]
 
 
 def table(srcnn: str) -> Iterator[Row]:
-    yield [f"{torch.cuda.get_device_name()}, Mpx/s", "srcnn", *(f"cuDNN {mode}" for mode in MODES)]
+    peers = (f"cuDNN {mode}" for mode in MODES)
+    yield [f"{torch.cuda.get_device_name()}, Mpx/s", "`compute`", "`vulkan`", *peers]
     for name, model in built_in_models():
         yield row_for(srcnn, name, model)
     if published := find_published("realesr-animevideov3-x4.param"):
         with imported(published) as path:
             yield row_for(srcnn, "animevideov3 x4", read_model(path))
-    ours = MEGAPIXELS / bench(srcnn, built_in_models()[0][1], "--backend", "fragment")["kernels"]
-    yield ["`srcnn` on `fragment`", f"{ours:.0f}", *[""] * len(MODES)]
+    ours = our_speed(srcnn, built_in_models()[0][1], "fragment")
+    yield ["`srcnn` on `fragment`", f"{ours:.0f}", *[""] * (1 + len(MODES))]
 
 
 def main() -> None:

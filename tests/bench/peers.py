@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -119,10 +120,10 @@ def beside(ours: float, theirs: float) -> str:
     return f"{theirs:.0f} ({ours / theirs:.2f}x)"
 
 
-def bench(srcnn: str, model: Model, *options: str) -> dict[str, float]:
+def bench(srcnn: str, model: Model, *options: str) -> dict[str, Any]:
     command = [srcnn, "bench", "--json", "-m", str(model.path), *options]
     command += ["--width", str(WIDTH), "--height", str(HEIGHT)]
-    figures: dict[str, float] = json.loads(subprocess.check_output(command))
+    figures: dict[str, Any] = json.loads(subprocess.check_output(command))
     return figures
 
 

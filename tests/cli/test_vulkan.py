@@ -104,7 +104,9 @@ def test_the_fused_kernel(vulkan, tuning):
     assert_matches_reference_engine(env, sources, "-m", srcnn915(), "--tile", 60)
 
 
-@pytest.mark.parametrize("tuning", ["", pytest.param("held=0 subgroups=2 rows=3", marks=pytest.mark.thorough)])
+@pytest.mark.parametrize(
+    "tuning", ["", pytest.param("held=0 subgroups=2 rows=3", marks=pytest.mark.thorough)]
+)
 def test_several_planes(vulkan, source, tuning):
     tensors = random_tensors((3, 3, 1), (64, 64, 4))
     model = write_safetensors("m.safetensors", tensors, model_metadata(2, "shuffle"))
