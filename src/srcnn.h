@@ -165,6 +165,10 @@ typedef struct srcnn_options {
     const srcnn_gl_provider *gl_provider; /* tried before the library's own EGL contexts */
     const char *cache_folder;             /* an existing one, for compiled shaders */
     srcnn_precision precision;
+
+    /* Of all the work to come: result pixels times srcnn_model_cost(). AUTO and GPU take a card's
+     * matrix units only for enough to repay VULKAN's slower start. */
+    double expected_multiply_adds;
 } srcnn_options;
 
 /* The cores that this process may use, within its affinity mask and CPU quota. */

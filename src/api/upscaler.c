@@ -84,7 +84,7 @@ static engine *open_backend(srcnn_upscaler *self, srcnn_backend wanted, srcnn_er
 /* AUTO takes the CPU in place of a GPU that does not open, and keeps the first reason for that. */
 static engine *open_or_take_cpu(srcnn_upscaler *self, srcnn_backend wanted, srcnn_error *error)
 {
-    if (!may_fall_back(self) || !backend_row_of(wanted)->on_gpu)
+    if (!may_fall_back(self) || wanted == SRCNN_BACKEND_VULKAN || !backend_row_of(wanted)->on_gpu)
         return open_backend(self, wanted, error);
     engine *gpu = open_backend(self, wanted, self->info.fallback_reason ? NULL : &self->fallback);
     if (gpu)
@@ -119,12 +119,24 @@ static bool need_full_precision(srcnn_upscaler *self, const char *reason, srcnn_
            fail_about(reason, error);
 }
 
+/* On an H100, Vulkan starts half a second later than OpenGL, which does this much in that time. */
+static bool matrix_units_pay(const srcnn_options *options)
+{
+    const double LEAST_MULTIPLY_ADDS = 1e13;
+    bool may_choose =
+        options->backend == SRCNN_BACKEND_AUTO || options->backend == SRCNN_BACKEND_GPU;
+    return may_choose && options->expected_multiply_adds >= LEAST_MULTIPLY_ADDS;
+}
+
 static bool open_first_engine(srcnn_upscaler *self, srcnn_error *error)
 {
     const srcnn_options *options = &self->options;
-    if (options->backend == SRCNN_BACKEND_VULKAN && options->precision == SRCNN_PRECISION_FULL)
+    bool pays = matrix_units_pay(options);
+    if (options->precision == SRCNN_PRECISION_FULL &&
+        (pays || options->backend == SRCNN_BACKEND_VULKAN))
         return need_full_precision(self, "full precision was asked for", error);
-    return open_engine(self, options->backend, error);
+    return (pays && open_engine(self, SRCNN_BACKEND_VULKAN, NULL)) ||
+           open_engine(self, options->backend, error);
 }
 
 srcnn_upscaler *srcnn_open(const srcnn_options *given, srcnn_error *error)

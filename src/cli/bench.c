@@ -125,6 +125,21 @@ static bool print_row(const trial *self, const srcnn_info *engine, const measure
     return fflush(stdout) == 0;
 }
 
+static bool time_engine(trial *self, const settings *given, srcnn_upscaler *upscaler,
+                        srcnn_error *error)
+{
+    measurement took = {0};
+    if (!measure(self, upscaler, &took, error))
+        return false;
+    const srcnn_info *engine = srcnn_get_info(upscaler);
+    if (engine->backend == SRCNN_BACKEND_CPU)
+        self->cpu_seconds = took.seconds;
+    if (engine->precision_reason && !given->quiet)
+        say("vulkan leaves this to compute: %s", engine->precision_reason);
+    bool printed = given->json ? print_json(self, engine, &took) : print_row(self, engine, &took);
+    return printed || fail_errno(error, "cannot write to standard output");
+}
+
 /* Sets `*backend` to the one that ran. */
 static bool run_engine(trial *self, const settings *given, srcnn_backend *backend,
                        srcnn_error *error)
@@ -132,27 +147,24 @@ static bool run_engine(trial *self, const settings *given, srcnn_backend *backen
     settings one = *given;
     one.backend = *backend;
     srcnn_upscaler *upscaler = open_upscaler(&one, error);
-    measurement took = {0};
-    bool done = upscaler && measure(self, upscaler, &took, error);
-    if (done) {
-        const srcnn_info *engine = srcnn_get_info(upscaler);
-        *backend = engine->backend;
-        if (engine->backend == SRCNN_BACKEND_CPU)
-            self->cpu_seconds = took.seconds;
-        bool printed =
-            given->json ? print_json(self, engine, &took) : print_row(self, engine, &took);
-        done = printed || fail_errno(error, "cannot write to standard output");
-    }
+    bool done = upscaler && time_engine(self, given, upscaler, error);
+    if (done)
+        *backend = srcnn_get_info(upscaler)->backend;
     srcnn_close(upscaler);
     return done;
 }
 
-/* Most GPUs have none, which is no failure. */
+/* For endless work, GPU takes them if the hardware has any. By name, Vulkan could be software. */
 static bool run_matrix_units(trial *self, const settings *given, srcnn_error *error)
 {
-    return given->precision == SRCNN_PRECISION_FULL ||
-           run_engine(self, given, &(srcnn_backend){SRCNN_BACKEND_VULKAN}, error) ||
-           error->status == SRCNN_ERROR_UNAVAILABLE;
+    settings endless = *given;
+    endless.backend = SRCNN_BACKEND_GPU;
+    endless.expected_multiply_adds = INFINITY;
+    srcnn_upscaler *upscaler = open_upscaler(&endless, error);
+    bool done = upscaler && (srcnn_get_info(upscaler)->backend != SRCNN_BACKEND_VULKAN ||
+                             time_engine(self, given, upscaler, error));
+    srcnn_close(upscaler);
+    return done;
 }
 
 static bool run_engines(trial *self, const settings *given, srcnn_error *error)

@@ -31,7 +31,8 @@ srcnn_upscaler *open_upscaler(const settings *given, srcnn_error *error)
                              .device = given->device,
                              .gl_provider = hidden_window(),
                              .cache_folder = cache,
-                             .precision = given->precision};
+                             .precision = given->precision,
+                             .expected_multiply_adds = given->expected_multiply_adds};
     srcnn_upscaler *upscaler = open_with(options, given->verify, error);
     free(cache);
     if (!upscaler) {
@@ -49,7 +50,7 @@ srcnn_backend follow_backend(const srcnn_upscaler *upscaler, srcnn_backend earli
                              const settings *given)
 {
     const srcnn_info *info = srcnn_get_info(upscaler);
-    if (info->backend == earlier || given->quiet)
+    if (info->backend == earlier || info->backend == SRCNN_BACKEND_VULKAN || given->quiet)
         return info->backend;
     const char *name = srcnn_backend_name(info->backend), *reason = info->fallback_reason;
     if (!reason && (given->verbose || given->backend == SRCNN_BACKEND_VULKAN))

@@ -55,7 +55,8 @@ typedef struct settings {
     bool verify;
     srcnn_backend backend;
     srcnn_precision precision;
-    int device; /* -1: any */
+    double expected_multiply_adds; /* which a command may work out: see srcnn_options */
+    int device;                    /* -1: any */
     int threads, tile;
 
     bool json, verbose, quiet;
