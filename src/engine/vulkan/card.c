@@ -49,6 +49,7 @@ static bool read_properties(card *self)
     memcpy(self->identity.uuid, v11.deviceUUID, sizeof self->identity.uuid);
     self->discrete = first->deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
     self->is_nvidia = first->vendorID == NVIDIA;
+    self->is_lavapipe = v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
     self->lanes = (int)v11.subgroupSize;
     self->shared_bytes = (int)first->limits.maxComputeSharedMemorySize;
     self->buffer_bytes = first->limits.maxStorageBufferRange;

@@ -8,7 +8,7 @@ typedef struct card {
     VkPhysicalDevice handle;
     char name[DEVICE_NAME_SIZE];
     device_identity identity;
-    bool discrete, is_nvidia;
+    bool discrete, is_nvidia, is_lavapipe;
     uint32_t queue_family;
 
     int m, n, k;   /* of a product: see shaders/vulkan/matrices.glsl */

@@ -66,7 +66,7 @@ static bool create_module(const vulkan_device *device, const embedded_file *code
     if (!words)
         return false;
     memcpy(words, code->bytes, code->size);
-    if (!device->card.identity.hardware)
+    if (device->card.is_lavapipe)
         keep_loops_rolled(words, code->size / sizeof *words);
     VkShaderModuleCreateInfo wanted = {STRUCTURE(SHADER_MODULE_CREATE_INFO), .codeSize = code->size,
                                        .pCode = words};

@@ -34,7 +34,7 @@ static bool apply_setting(tuning *self, const char *setting, int length)
 bool tuning_for(tuning *self, const card *gpu, srcnn_error *error)
 {
     /* A matrix of halves takes 4 of a thread's 255 registers on NVIDIA's cards, and 8 on AMD's. */
-    bool roomy = gpu->is_nvidia || !gpu->identity.hardware;
+    bool roomy = gpu->is_nvidia || gpu->is_lavapipe; /* which tests the shapes that NVIDIA's get */
     *self = (tuning){.held = roomy ? 36 : 12,
                      .sums = roomy ? 16 : 8,
                      .rows = 2,
