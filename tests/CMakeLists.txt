@@ -18,7 +18,7 @@ if(SRCNN_OPENGL)
     list(APPEND fault_libraries gl_faults)
 endif()
 
-if(SRCNN_OPENGL AND SRCNN_VULKAN AND VULKAN_INCLUDE_DIR)
+if(VULKAN_INCLUDE_DIR)
     list(APPEND fault_libraries vulkan_faults)
 endif()
 

@@ -93,8 +93,11 @@ static engine *open_or_take_cpu(srcnn_upscaler *self, srcnn_backend wanted, srcn
     return open_backend(self, SRCNN_BACKEND_CPU, error);
 }
 
+/* Other threads may read `info`, so it is written only when the engine changes. */
 static void announce(srcnn_upscaler *self, const engine *running)
 {
+    if (self->info.backend == running->backend)
+        return;
     self->info.backend = running->backend;
     self->info.device = memcpy(self->device, running->device, sizeof self->device);
 }

@@ -46,5 +46,8 @@ if(SRCNN_PROGRAM) # dpkg-shlibdeps sees only what is linked
     get_property(loaded_packages TARGET srcnn_io PROPERTY loaded_packages)
     list(JOIN loaded_packages ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
 endif()
+if(VULKAN_INCLUDE_DIR)
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libvulkan1)
+endif()
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 include(CPack)
