@@ -182,6 +182,19 @@ const srcnn_info *srcnn_get_info(const srcnn_upscaler *self)
     return &self->info;
 }
 
+static const kept_program *vetted_program(srcnn_upscaler *self, const network *net,
+                                          srcnn_error *error)
+{
+    engine *half = self->half.engine;
+    kept_program *kept = runner_program(&self->half, net, error);
+    if (kept && !kept->vetted)
+        kept->vetted = run_test_card(half, kept->loaded, net, self->threads, &kept->spoiled, error);
+    if (kept && kept->vetted)
+        return kept;
+    announce(self, half); /* as the engine that failed */
+    return NULL;
+}
+
 /* The choice rests on the order alone, so that no picture's bytes depend on those before it. */
 static runner *runner_for(srcnn_upscaler *self, const band_order *order, srcnn_error *error)
 {
@@ -189,19 +202,15 @@ static runner *runner_for(srcnn_upscaler *self, const band_order *order, srcnn_e
         return &self->full;
     const char *reason = "the result has more than 8 bits";
     if (!order->is_deep) {
-        announce(self, self->half.engine);
-        self->info.precision_reason = NULL;
-        kept_program *kept = runner_program(&self->half, order->network, error);
-        if (!kept ||
-            !(kept->vetted || run_test_card(self->half.engine, kept->loaded, order->network,
-                                            self->threads, &kept->spoiled, error)))
+        const kept_program *kept = vetted_program(self, order->network, error);
+        if (!kept)
             return NULL;
-        kept->vetted = true;
-        if (!kept->spoiled)
-            return &self->half;
-        reason = "half precision would spoil this model";
+        reason = kept->spoiled ? "half precision would spoil this model" : NULL;
     }
-    return need_full_precision(self, reason, error) ? &self->full : NULL;
+    if (reason)
+        return need_full_precision(self, reason, error) ? &self->full : NULL;
+    self->info.precision_reason = NULL;
+    return &self->half;
 }
 
 static bool run_band(srcnn_upscaler *self, const band_order *order, srcnn_error *error)
