@@ -7,8 +7,10 @@
 
 enum { SIDE = 32, FLAT_ROWS = 8 };
 
-/* A large picture has more samples than the card, and so rarer errors. Those must stay under 1. */
-static const float MOST_LEVELS_APART = 0.8f;
+/* A large picture has more samples than the card, and so rarer errors, which must stay under a
+ * level. On an H100, large noise took a model to two levels that was 0.77 off here, and not one of
+ * 0.66. */
+static const float MOST_LEVELS_APART = 0.7f;
 
 /* Grey noise is the stronger for a network of luma, and coloured noise for one of colour. */
 static void paint(uint8_t pixels[SIDE][SIDE][3])

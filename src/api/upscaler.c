@@ -122,10 +122,10 @@ static bool need_full_precision(srcnn_upscaler *self, const char *reason, srcnn_
            fail_about(reason, error);
 }
 
-/* On an H100, Vulkan starts half a second later than OpenGL, which does this much in that time. */
+/* On an H100, OpenGL does this much in 0.15 s. That covers Vulkan's start and the test card. */
 static bool matrix_units_pay(const srcnn_options *options)
 {
-    const double LEAST_MULTIPLY_ADDS = 1e13;
+    const double LEAST_MULTIPLY_ADDS = 3e12;
     bool may_choose =
         options->backend == SRCNN_BACKEND_AUTO || options->backend == SRCNN_BACKEND_GPU;
     return may_choose && options->expected_multiply_adds >= LEAST_MULTIPLY_ADDS;

@@ -15,6 +15,7 @@ from support import (
     difference,
     disc,
     files_here,
+    gl_faults,
     json_lines,
     model_metadata,
     photo,
@@ -169,6 +170,39 @@ def test_a_device_has_opengls_number(vulkan, source, small_model):
     assert run_all(vulkan, source, "-m", small_model, "--device", 0)[0][0]["backend"] == "vulkan"
     options = [source, "-o", "b.png", "--backend", "vulkan", "--device", 99]
     assert "no device 99" in srcnn(*options, env=vulkan, status=1).stderr
+
+
+def posing_as_hardware(faults=""):
+    gl, vulkan = gl_faults(""), vulkan_faults(f"hardware {faults}")
+    return (
+        gl | vulkan | {"LD_PRELOAD": f"{gl['LD_PRELOAD']} {vulkan['LD_PRELOAD']}", "GL_GPUS": "1"}
+    )
+
+
+@pytest.mark.parametrize(
+    ("env", "options", "chosen", "message"),
+    [
+        (posing_as_hardware(), "heavy.y4m", "vulkan", "backend vulkan"),
+        (posing_as_hardware(), "heavy.y4m --shard {shard}/2", "vulkan", "backend vulkan"),
+        (posing_as_hardware(), "", "compute", "backend compute"),
+        (posing_as_hardware(), "heavy.y4m --precision full", "compute", "full precision was asked"),
+        (posing_as_hardware("old_driver"), "heavy.y4m", "compute", "backend compute"),
+        (posing_as_hardware("lost_device"), "heavy.y4m", "compute", "vulkan backend failed"),
+        (gl_faults("") | {"GL_GPUS": "1"}, "heavy.y4m", "compute", "backend compute"),
+    ],
+    ids=["heavy", "shard", "light", "full", "no matrices", "lost", "software"],
+)
+def test_auto_takes_it_for_heavy_work(vulkan, source, small_model, env, options, chosen, message):
+    checked("compute")
+    Path("heavy.y4m").write_bytes(b"YUV4MPEG2 W7000 H7000 Cmono\nFRAME\n")  # but cut short
+    save("b.png", photo())
+    lines, said = [], ""
+    for arguments in {options.format(shard=n) for n in (1, 2)}:
+        arguments = [*arguments.split(), source, "b.png", "-m", small_model, "--json", "-v"]
+        done = srcnn(*arguments, env=vulkan | env, status=None)
+        lines, said = lines + json_lines(done), said + done.stderr
+    assert [line["backend"] for line in lines if line["input"] != "heavy.y4m"] == [chosen] * 2
+    assert message in said
 
 
 def test_it_needs_no_opengl(vulkan, source, small_model):

@@ -105,6 +105,8 @@ void vkDestroyFence(VkDevice device, VkFence fence, const VkAllocationCallbacks 
 void vkGetPhysicalDeviceProperties2(VkPhysicalDevice card, VkPhysicalDeviceProperties2 *all)
 {
     REAL(vkGetPhysicalDeviceProperties2)(card, all);
+    if (fault("hardware"))
+        all->properties.deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
     if (fault("old_driver"))
         all->properties.apiVersion = VK_API_VERSION_1_2;
 }

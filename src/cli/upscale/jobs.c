@@ -141,6 +141,18 @@ static bool protect_inputs(job_list *self, const settings *given, srcnn_error *e
     return true;
 }
 
+static bool count_inputs(job_list *self, srcnn_error *error)
+{
+    for (const job *next = self->jobs; next && next < self->jobs + self->count; next++) {
+        if (next->repeated || next->passed_over)
+            continue;
+        if (self->input_count++ == 0 &&
+            !(self->first_input = text_format(error, "%s", next->input)))
+            return false;
+    }
+    return true;
+}
+
 static void keep_own_share(job_list *self)
 {
     size_t kept = 0;
@@ -162,7 +174,7 @@ bool job_list_make(job_list *self, const settings *given, srcnn_error *error)
         if (!add_input(self, given, given->inputs[i], error))
             return false;
     if (!find_conflicts(self->jobs, self->count, given, error) ||
-        !protect_inputs(self, given, error))
+        !protect_inputs(self, given, error) || !count_inputs(self, error))
         return false;
     keep_own_share(self);
     if (self->names_derived && given->output && !given->quiet)
@@ -174,6 +186,7 @@ void job_list_free(job_list *self)
 {
     for (size_t i = 0; i < self->count; i++)
         job_free(&self->jobs[i]);
+    free(self->first_input);
     buffer_free(&self->storage);
     file_set_free(&self->inputs);
     file_set_free(&self->remakes);

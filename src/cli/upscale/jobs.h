@@ -18,6 +18,8 @@ typedef struct job_list {
     bool names_derived; /* else the user named the one output */
     file_set inputs;    /* the files that no output may replace, in any shard */
     file_set remakes;   /* the inputs that an output may replace, if they have its size */
+    char *first_input;  /* of those that are enlarged, in any shard; NULL if there is none */
+    size_t input_count; /* of the same */
     buffer storage;
 } job_list;
 

@@ -33,5 +33,6 @@ probe probe_file(const char *path)
     picture_free(&unread);
     return (probe){.width = shape.width,
                    .height = shape.height,
-                   .is_still = shape.width > 0 && job.frames.kind == STILL && lost.count == 0};
+                   .is_still = shape.width > 0 && job.frames.kind == STILL && lost.count == 0,
+                   .is_video = job.destination != NULL};
 }

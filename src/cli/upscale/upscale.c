@@ -5,12 +5,9 @@
 #include "cli/hardware.h"
 #include "cli/models.h"
 #include "cli/process.h"
-#include "cli/upscale/probe.h"
-#include "cli/upscale/sizing.h"
 #include "cli/upscale/task.h"
-#include "io/files/os.h"
+#include "cli/upscale/workload.h"
 
-#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -38,31 +35,16 @@ static void take_jobs(pipeline *line, void *context)
     feed_free(&bands);
 }
 
-/* One still, of no more work than a single core does while a GPU starts. The count of cores has no
- * say, since it must never change a byte. */
-static bool is_small_job(const batch *run)
-{
-    const double MOST_MULTIPLY_ADDS = 4e9;
-    const settings *given = run->given;
-    const char *input = run->list->count == 1 ? run->list->jobs[0].input : "-";
-    if (given->shard_count > 1 || strcmp(input, "-") == 0 || os_status(input).kind != FILE_REGULAR)
-        return false;
-    probe source = probe_file(input);
-    srcnn_image result;
-    if (!source.is_still || !target_size(given, source.width, source.height, &result, NULL))
-        return false;
-    int scale = srcnn_model_scale(run->models->clean);
-    double pixels = fmax((double)result.width * result.height,
-                         (double)source.width * source.height * scale * scale);
-    return pixels * srcnn_model_cost(run->models->clean, scale) <= MOST_MULTIPLY_ADDS;
-}
-
 static srcnn_upscaler *open_engine(void *context, srcnn_error *error)
 {
     job_queue *queue = context;
     settings given = *queue->run.given;
     bool may_choose = given.backend == SRCNN_BACKEND_AUTO && given.device < 0 && !given.verify;
-    if (may_choose && is_small_job(&queue->run)) {
+    workload ahead = {0};
+    if (given.backend == SRCNN_BACKEND_AUTO || given.backend == SRCNN_BACKEND_GPU)
+        ahead = estimate_workload(&given, queue->run.list, queue->run.models->clean);
+    given.expected_multiply_adds = ahead.multiply_adds;
+    if (may_choose && ahead.is_small) {
         given.backend = SRCNN_BACKEND_CPU;
         if (!given.quiet)
             say("using the CPU: it finishes a picture this small before a GPU could start");
