@@ -1,4 +1,4 @@
-// A convolution. A subgroup walks down a strip that is M pixels wide, and makes DEPTH planes of it.
+// A convolution. A subgroup walks down a strip that is M pixels wide, and makes one plane of it.
 // Where they fit, its weights are HELD in registers all the way, so that only pixels move.
 //
 // A group is TEAMS subgroups for different planes, on each of STRIPS neighbouring strips. It stages
@@ -10,7 +10,7 @@
 #include "matrices.glsl"
 #include "../step.glsl"
 
-const int BLOCKS = DEPTH * PLANE / N; // of a subgroup's outputs
+const int BLOCKS = PLANE / N; // of a subgroup's outputs
 const int OPEN_ROWS = ROWS + KERNEL - 1;
 
 // A term is K of the channels at one tap across. It has a matrix for each block and tap down.
@@ -27,7 +27,6 @@ layout(std430, binding = 1) readonly restrict buffer Operand { uvec4 operand[]; 
 layout(std430, binding = 2) writeonly restrict buffer Results { uvec4 results[]; };
 
 shared uvec4 stages[2 * STAGE];
-shared uvec4 leaving[VARIANT == 1 ? THREADS / LANES * M * 3 : 1];
 
 Weights held[UNROLLED_TERMS * BLOCKS * KERNEL];
 Sums sums[OPEN_ROWS * BLOCKS];
@@ -114,14 +113,6 @@ void write_block(Sums block, int channel, ivec2 at)
         coopMatLoad(factors, slopes, channel, 0, BY_ROWS);
     UNROLLED(i, block.length())
         block[i] = ended(vec4(block[i]), vec4(factors[i])).x;
-    if (VARIANT == 1) {
-        int own = int(gl_SubgroupID) * M * 3, lane = int(gl_SubgroupInvocationID);
-        coopMatStore(Outputs(block), leaving, own, 3, BY_ROWS);
-        synchronise_subgroup();
-        results[piece_at(channel / PLANE, at) + channel % PLANE / 8 + lane / (N / 8) * 2 + lane % (N / 8)] = leaving[own + lane / (N / 8) * 3 + lane % (N / 8)];
-        synchronise_subgroup();
-        return;
-    }
     coopMatStore(Outputs(block), results, piece_at(channel / PLANE, at) + channel % PLANE / 8, PIECES, BY_ROWS);
 }
 

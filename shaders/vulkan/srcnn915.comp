@@ -152,12 +152,8 @@ void main()
     float open_rows[5] = float[](0, 0, 0, 0, 0), bias = biases[MAPS];
     [[dont_unroll]] for (int y = 0; y < height + 4; y++) {
         fetch(top + ivec2(0, y + 9));
-        if (VARIANT == 1)
-            [[dont_unroll]] for (int part = 0; part < LANES / M; part++)
-                find_shares(int(gl_SubgroupID) * LANES + part * M, y);
-        else
-            UNROLLED(part, LANES / M)
-                find_shares(int(gl_SubgroupID) * LANES + part * M, y);
+        UNROLLED(part, LANES / M)
+            find_shares(int(gl_SubgroupID) * LANES + part * M, y);
         barrier();
 
         keep_fetched(y + 9);

@@ -97,7 +97,7 @@ def test_a_random_graph(vulkan, seed):
         assert difference(pixels(line["output"]), expected) <= 1
 
 
-@pytest.mark.parametrize("tuning", ["", "converts=0 held=0 subgroups=2"])
+@pytest.mark.parametrize("tuning", ["", "converts=0 room=20 subgroups=2"])
 def test_the_fused_kernel(vulkan, tuning):
     noise = 255 * np.random.default_rng(0).integers(0, 2, (13, 23, 3))
     sources = [save("a.png", photo(1, 1)), save("b.png", noise), save("c.png", photo(3, 40))]
@@ -106,7 +106,7 @@ def test_the_fused_kernel(vulkan, tuning):
 
 
 @pytest.mark.parametrize(
-    "tuning", ["", pytest.param("held=0 subgroups=2 rows=3", marks=pytest.mark.thorough)]
+    "tuning", ["", pytest.param("room=20 subgroups=2 rows=3", marks=pytest.mark.thorough)]
 )
 def test_several_planes(vulkan, source, tuning):
     tensors = random_tensors((3, 3, 1), (64, 64, 4))

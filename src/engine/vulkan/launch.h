@@ -15,8 +15,7 @@ typedef struct shader_constants {
     int32_t float_map; /* the network's output is one map of floats */
     int32_t curve, sloped, multiplies, operands;
     int32_t kernel, taps_across, input_planes;
-    int32_t depth, teams, strips, rows, held; /* see convolve.comp */
-    int32_t variant;
+    int32_t teams, strips, rows, held; /* see convolve.comp */
 } shader_constants;
 
 typedef struct pair {
@@ -52,7 +51,7 @@ typedef struct launch {
     int groups[3];
 } launch;
 
-/* For a shader that makes the network's input over `area`, a run of pixels to a group. */
+/* For a shader that makes the network's input over `area`. */
 launch input_launch(const char *shader, const tile *part, rect area);
 
 /* For finish.comp. */

@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,10 +16,11 @@ static bool apply_setting(tuning *self, const char *setting, int length)
     const struct {
         const char *name;
         int *value, least;
-    } members[] = {{"held=", &self->held, 0},         {"sums=", &self->sums, 1},
-                   {"rows=", &self->rows, 1},         {"subgroups=", &self->subgroups, 1},
-                   {"resident=", &self->resident, 1}, {"converts=", &self->converts, 0},
-                   {"variant=", &self->variant, 0},   {"depth=", &self->depth, 1}};
+    } members[] = {{"room=", &self->room, 1},
+                   {"rows=", &self->rows, 1},
+                   {"subgroups=", &self->subgroups, 1},
+                   {"resident=", &self->resident, 1},
+                   {"converts=", &self->converts, 0}};
     for (int i = 0; i < COUNT_OF(members); i++) {
         size_t name_length = strlen(members[i].name);
         if (strncmp(setting, members[i].name, name_length) != 0)
@@ -33,14 +35,12 @@ static bool apply_setting(tuning *self, const char *setting, int length)
 
 bool tuning_for(tuning *self, const card *gpu, srcnn_error *error)
 {
-    /* A matrix of halves takes 4 of a thread's 255 registers on NVIDIA's cards, and 8 on AMD's. */
-    bool roomy = gpu->is_nvidia || gpu->is_lavapipe; /* which tests the shapes that NVIDIA's get */
-    *self = (tuning){.held = roomy ? 36 : 12,
-                     .sums = roomy ? 16 : 8,
-                     .rows = 2,
+    /* A matrix takes 4 of a thread's 255 registers on NVIDIA's cards, and 8 on AMD's. lavapipe has
+     * no limit, and so tests NVIDIA's shapes. The rest were the fastest on an H100. */
+    *self = (tuning){.room = gpu->is_nvidia || gpu->is_lavapipe ? 44 : 20,
+                     .rows = 4,
                      .subgroups = 4,
                      .resident = 8,
-                     .depth = 16,
                      .converts = true};
     const char *settings = getenv("SRCNN_VULKAN_TUNING");
     for (int length; settings && (length = next_word(&settings)) > 0; settings += length)
@@ -60,36 +60,30 @@ static int largest_divisor(int number, int most)
     return divisor;
 }
 
-/* The tuning counts matrices of 16 by 16, whatever the card's are. */
-static void share_out_planes(shader_constants *shape, const tuning *limits, int output_planes)
+/* The registers go to weights if they all fit beside two rows, and what is left goes to rows. */
+static void share_out_registers(shader_constants *shape, const tuning *limits)
 {
-    int weights_a_plane = shape->kernel * shape->taps_across * shape->input_planes;
-    int sums_a_plane = limits->rows + shape->kernel - 1;
-    shape->held = weights_a_plane <= limits->held;
-    if (shape->held) {
-        /* Sums take twice the registers of weights, and there is room for a third as many. */
-        int room = limits->held + limits->held / 3 * 2;
-        int most =
-            min_int(limits->held / weights_a_plane, room / (weights_a_plane + 2 * sums_a_plane));
-        shape->depth = largest_divisor(output_planes, min_int(most, limits->depth));
-        shape->rows = limits->rows;
-    } else { /* a load of weights then serves a product for each row */
-        shape->depth =
-            largest_divisor(output_planes, shape->kernel <= 3 ? min_int(2, limits->depth) : 1);
-        shape->rows = max_int(1, limits->sums / shape->depth - (shape->kernel - 1));
-    }
-    shape->teams = largest_divisor(output_planes / shape->depth, limits->subgroups);
+    int weights = shape->kernel * shape->taps_across * shape->input_planes;
+    shape->held = weights + 2 * (shape->kernel + 1) <= limits->room;
+    int sums = (limits->room - (shape->held ? weights : shape->kernel)) / 2;
+    shape->rows = clamp_int(sums - (shape->kernel - 1), 1, limits->rows * (shape->held ? 1 : 2));
+}
+
+static int staged_pixels(const shader_constants *shape)
+{
+    return shape->rows * (shape->strips * shape->m + shape->taps_across - 1);
 }
 
 static bool stages_fit(const shader_constants *shape, const card *gpu)
 {
-    int pixels = shape->rows * (shape->strips * shape->m + shape->taps_across - 1);
-    int pieces = shape->input_planes * PIECES;
-    return 2 * pixels * (pieces + 1) * PIECE_BYTES + 16 +
-                   (shape->variant ? 48 * shape->m * shape->teams * shape->strips : 0) <=
-               gpu->shared_bytes &&
-           pixels * pieces <=
-               MOST_FETCHES * shape->teams * shape->strips * max_int(shape->lanes, 32);
+    int bytes_each = (shape->input_planes * PIECES + 1) * PIECE_BYTES;
+    return 2 * staged_pixels(shape) * bytes_each <= gpu->shared_bytes;
+}
+
+static bool fetches_fit(const shader_constants *shape)
+{
+    int pieces = staged_pixels(shape) * shape->input_planes * PIECES;
+    return pieces <= MOST_FETCHES * shape->teams * shape->strips * shape->lanes;
 }
 
 static shader_constants matrices_of(const card *gpu)
@@ -97,22 +91,24 @@ static shader_constants matrices_of(const card *gpu)
     return (shader_constants){.m = gpu->m, .n = gpu->n, .k = gpu->k, .lanes = gpu->lanes};
 }
 
-/* One row of one strip always fits: see LEAST_SHARED_BYTES. */
 shader_constants convolution_shape(const card *gpu, const tuning *limits, int kernel,
                                    int taps_across, int input_planes, int output_planes)
 {
     shader_constants shape = matrices_of(gpu);
-    shape.variant = limits->variant;
     shape.kernel = kernel;
     shape.taps_across = taps_across;
     shape.input_planes = input_planes;
-    share_out_planes(&shape, limits, output_planes);
+    share_out_registers(&shape, limits);
+    shape.teams = largest_divisor(output_planes, limits->subgroups);
     shape.strips = limits->subgroups / shape.teams;
-    while (!stages_fit(&shape, gpu) && shape.rows * shape.strips > 1) {
+    while (shape.rows > 1 && !fetches_fit(&shape))
+        shape.rows--;
+    while (!stages_fit(&shape, gpu)) {
+        assert(shape.rows * shape.strips > 1); /* see LEAST_SHARED_BYTES */
         if (shape.rows > shape.strips)
             shape.rows--;
         else
-            shape.strips--;
+            shape.strips /= 2;
     }
     shape.threads = shape.teams * shape.strips * shape.lanes;
     return shape;
@@ -120,15 +116,19 @@ shader_constants convolution_shape(const card *gpu, const tuning *limits, int ke
 
 shader_constants srcnn915_shape(const card *gpu, const tuning *limits)
 {
-    enum { MATRICES = 36, WINDOW_BYTES = 13 * PIECE_BYTES, SHARE_BYTES = 32 * sizeof(float) };
+    enum {
+        MATRICES = 36,
+        SUMS = 4,
+        WINDOW_BYTES = 13 * PIECE_BYTES,
+        SHARE_BYTES = 32 * sizeof(float)
+    };
     enum { PASSING_BYTES = 9 * PIECE_BYTES }; /* all for a pixel: see srcnn915.comp */
     int subgroup_bytes =
         gpu->lanes * (WINDOW_BYTES + SHARE_BYTES) + (limits->converts ? 0 : gpu->m * PASSING_BYTES);
     int most_subgroups = (gpu->shared_bytes - 4 * SHARE_BYTES) / subgroup_bytes;
     shader_constants shape = matrices_of(gpu);
-    shape.variant = limits->variant;
     shape.threads = largest_divisor(limits->subgroups, most_subgroups) * gpu->lanes;
-    shape.held = limits->held >= MATRICES;
+    shape.held = MATRICES + 2 * SUMS <= limits->room;
     shape.rows = 1;
     return shape;
 }

@@ -4,15 +4,13 @@
 #include "engine/vulkan/card.h"
 #include "engine/vulkan/launch.h"
 
-/* Upper limits. SRCNN_VULKAN_TUNING sets them, as in "rows=4 held=0", for tests and for tuning. */
+/* Upper limits. SRCNN_VULKAN_TUNING sets them, as in "rows=2 room=20", for tests and for tuning. */
 typedef struct tuning {
-    int held;      /* matrices of weights in a subgroup's registers */
-    int sums;      /* and of sums, where no weights are held */
-    int rows;      /* staged at a time, where they are */
+    int room;      /* in a subgroup's registers, for 16x16 matrices of halves; sums count twice */
+    int rows;      /* staged at a time, or half of them where weights are not held */
     int subgroups; /* in a group */
     int resident;  /* subgroups to launch for each multiprocessor */
     int converts;  /* 0 goes without NVIDIA's second extension */
-    int variant, depth;
 } tuning;
 
 /* Fails if the variable is set, and is wrong. */

@@ -128,7 +128,7 @@ static launch convolution_launch(const matrix_network *self, const step *conv, c
 {
     shader_constants shape = shape_of(self, &conv->node);
     rect area = tile_area(part, conv->margin), inside = readable_part(&self->order, conv, part);
-    int deep = planes_of(conv->node.outputs) / (shape.teams * shape.depth);
+    int deep = planes_of(conv->node.outputs) / shape.teams;
     int across = divide_up(area.width, shape.strips * shape.m);
     int rows = strip_rows_for(self->gpu, self->limits, &shape, deep * across, area.height);
     return (launch){.shader = "convolve.spv",

@@ -34,21 +34,32 @@ bool submission_begin(const submission *self, srcnn_error *error)
     return true;
 }
 
-void submission_barrier(const submission *self)
+/* Lets the stages that come `next` read, or overwrite, what one stage has written. */
+static void barrier(const submission *self, VkPipelineStageFlags stage, VkAccessFlags written,
+                    VkPipelineStageFlags next)
 {
-    VkPipelineStageFlags stages =
-        VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
-    VkMemoryBarrier all = {STRUCTURE(MEMORY_BARRIER), .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+    VkMemoryBarrier all = {STRUCTURE(MEMORY_BARRIER), .srcAccessMask = written,
                            .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
-    vulkan.vkCmdPipelineBarrier(self->commands, stages, stages | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
-                                &all, 0, NULL, 0, NULL);
+    vulkan.vkCmdPipelineBarrier(self->commands, stage, next, 0, 1, &all, 0, NULL, 0, NULL);
+}
+
+void submission_dispatch(const submission *self, const int groups[3])
+{
+    vulkan.vkCmdDispatch(self->commands, (uint32_t)groups[0], (uint32_t)groups[1],
+                         (uint32_t)groups[2]);
+    barrier(self, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
+            VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT);
 }
 
 void submission_copy(const submission *self, const storage *from, const storage *to, size_t size)
 {
+    VkPipelineStageFlags shaders = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                         copies = VK_PIPELINE_STAGE_TRANSFER_BIT;
+    barrier(self, shaders, VK_ACCESS_SHADER_WRITE_BIT, copies);
     vulkan.vkCmdCopyBuffer(self->commands, from->buffer, to->buffer, 1,
                            &(VkBufferCopy){.size = size});
-    submission_barrier(self);
+    barrier(self, copies, VK_ACCESS_TRANSFER_WRITE_BIT,
+            shaders | copies | VK_PIPELINE_STAGE_HOST_BIT);
 }
 
 void submission_stamp(const submission *self, int moment)

@@ -16,10 +16,8 @@ void submission_free(const submission *self, const vulkan_device *device);
 
 bool submission_begin(const submission *self, srcnn_error *error);
 
-/* Whatever follows, on the GPU or the CPU, then sees what came before. */
-void submission_barrier(const submission *self);
-
-/* Ends with a barrier. */
+/* Each of these waits for all before it. The CPU sees a copy once it has waited. */
+void submission_dispatch(const submission *self, const int groups[3]);
 void submission_copy(const submission *self, const storage *from, const storage *to, size_t size);
 
 void submission_stamp(const submission *self, int moment);

@@ -107,9 +107,7 @@ static bool record_launches(vulkan_engine *self, const vulkan_program *loaded,
         vulkan.vkCmdPushConstants(work->commands, self->pipelines.layout,
                                   VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof next->parameters,
                                   &next->parameters);
-        vulkan.vkCmdDispatch(work->commands, (uint32_t)next->groups[0], (uint32_t)next->groups[1],
-                             (uint32_t)next->groups[2]);
-        submission_barrier(work);
+        submission_dispatch(work, next->groups);
     }
     return true;
 }
