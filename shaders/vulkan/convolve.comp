@@ -113,6 +113,11 @@ void write_block(Sums block, int channel, ivec2 at)
         coopMatLoad(factors, slopes, channel, 0, BY_ROWS);
     UNROLLED(i, block.length())
         block[i] = ended(vec4(block[i]), vec4(factors[i])).x;
+    if (CENTRED == 1) { // see src/engine/vulkan/centres.h
+        Sums centre;
+        coopMatLoad(centre, centres, channel, 0, BY_ROWS);
+        block -= centre;
+    }
     coopMatStore(Outputs(block), results, piece_at(channel / PLANE, at) + channel % PLANE / 8, PIECES, BY_ROWS);
 }
 

@@ -29,6 +29,8 @@ CONSTANT(21) TEAMS = 1;
 CONSTANT(22) STRIPS = 1;
 CONSTANT(23) ROWS = 1;
 CONSTANT(24) HELD = 1;
+CONSTANT(25) CENTRED = 0;
+CONSTANT(26) SPLIT = 0;
 
 layout(push_constant) uniform Parameters {
     ivec4 inside;
@@ -53,6 +55,12 @@ const int ZEROED = 1; // whatever lies beyond `inside` is read as zero
 
 // An array that a rolled loop indexes would leave the registers.
 #define UNROLLED(i, count) [[unroll]] for (int i = 0; i < (count); i++)
+
+// The nearest half. By its bits, since a compiler may take a conversion there and back for nothing.
+float high_half(float value)
+{
+    return uintBitsToFloat((floatBitsToUint(value) + 0x1000u) & 0xFFFFE000u);
+}
 
 // A pixel's first piece in a plane.
 int piece_at(int plane, ivec2 at) { return ((plane * map_rows + at.y) * map_pitch + at.x) * PIECES; }

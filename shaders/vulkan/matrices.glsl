@@ -16,6 +16,7 @@ layout(local_size_x_id = 4) in;
 layout(std430, binding = 3) readonly restrict buffer Stored {
     float biases[MAX_CHANNELS];
     float slopes[MAX_CHANNELS];
+    float centres[MAX_CHANNELS];
     uvec4 matrices[];
 };
 

@@ -4,6 +4,8 @@
 // layer would need the neighbours' maps, so it is turned around: a product finds each pixel's share
 // at each of the 25 taps, and threads add up the shares that fall in their column.
 //
+// What rounding takes off the luma can have a second window, whose first SPLIT pieces meet the same
+// weights.
 // With CONVERTS, one layer's sums become the next one's inputs without leaving the registers.
 #version 460
 #extension GL_GOOGLE_include_directive : require
@@ -22,22 +24,22 @@ const int MATRICES = THIRD + MAPS / K * (SHARES / N);
 // count even, and the first comes again at the end, so that a product never meets the seam. Then
 // come the nine taps of the last column, and two ones for the bias.
 const int RING = 10, LAST_COLUMN = RING + 1, PIXEL = LAST_COLUMN + 2;
-const uint ONE = 0x3C00u;
+const int PARTS = SPLIT > 0 ? 2 : 1, PART = THREADS * PIXEL;
 
 const int LINE = THREADS + 4;
 
 layout(std430, binding = 1) readonly restrict buffer Luma { float luma[]; };
 layout(std430, binding = 2) writeonly restrict buffer Results { float results[]; };
 
-shared uvec4 windows[THREADS * PIXEL];
+shared uvec4 windows[PARTS * PART];
 shared float shares[SHARES * LINE];
 
 Weights held[HELD == 1 ? MATRICES : 1];
 Sums sums[FEATURES / N];
 Inputs inputs[FEATURES / K];
 float fetched[9];
-uvec4 upper_taps = uvec4(0); // of the last column
-uint lowest_tap = 0u;
+uvec4 upper_taps[2] = uvec4[](uvec4(0), uvec4(0)); // of each part's last column
+uint lowest_tap[2] = uint[](0u, 0u);
 
 Weights weights_at(int index)
 {
@@ -53,20 +55,34 @@ void fetch(ivec2 at)
         fetched[i] = luma[first + i];
 }
 
-void keep_fetched(int row)
+float fetched_part(int i, int part)
+{
+    if (SPLIT == 0)
+        return fetched[i];
+    return part == 0 ? high_half(fetched[i]) : fetched[i] - high_half(fetched[i]);
+}
+
+void keep_part(int row, int part)
 {
     uvec4 taps;
     UNROLLED(i, 4)
-        taps[i] = packHalf2x16(vec2(fetched[2 * i], fetched[2 * i + 1]));
-    upper_taps = upper_taps >> 16 | uvec4(upper_taps.yzw, lowest_tap) << 16;
-    lowest_tap = packHalf2x16(vec2(fetched[8], 1));
+        taps[i] = packHalf2x16(vec2(fetched_part(2 * i, part), fetched_part(2 * i + 1, part)));
+    float one = part == 0 ? 1.0 : 0.0;
+    upper_taps[part] = upper_taps[part] >> 16 | uvec4(upper_taps[part].yzw, lowest_tap[part]) << 16;
+    lowest_tap[part] = packHalf2x16(vec2(fetched_part(8, part), one));
 
-    int window = thread_index() * PIXEL, place = int(uint(row) % RING);
+    int window = part * PART + thread_index() * PIXEL, place = int(uint(row) % RING);
     windows[window + place] = taps;
     if (place == 0)
         windows[window + RING] = taps;
-    windows[window + LAST_COLUMN] = upper_taps;
-    windows[window + LAST_COLUMN + 1] = uvec4(lowest_tap, ONE, 0, 0);
+    windows[window + LAST_COLUMN] = upper_taps[part];
+    windows[window + LAST_COLUMN + 1] = uvec4(lowest_tap[part], packHalf2x16(vec2(one, 0)), 0, 0);
+}
+
+void keep_fetched(int row)
+{
+    UNROLLED(part, PARTS)
+        keep_part(row, part);
 }
 
 #if CONVERTS
@@ -113,10 +129,14 @@ void find_shares(int first_pixel, int top)
         sums[block] = Sums(0.0);
     UNROLLED(term, WINDOW / K) {
         int piece = term * (K / 8), place = piece < RING ? int(uint(top + piece) % RING) : piece + 1;
-        Inputs taps;
-        coopMatLoad(taps, windows, first_pixel * PIXEL + place, PIXEL, BY_ROWS);
-        UNROLLED(block, FEATURES / N)
-            sums[block] = coopMatMulAdd(taps, weights_at(block * (WINDOW / K) + term), sums[block]);
+        UNROLLED(part, PARTS) {
+            if (part == 1 && piece >= SPLIT)
+                continue;
+            Inputs taps;
+            coopMatLoad(taps, windows, part * PART + first_pixel * PIXEL + place, PIXEL, BY_ROWS);
+            UNROLLED(block, FEATURES / N)
+                sums[block] = coopMatMulAdd(taps, weights_at(block * (WINDOW / K) + term), sums[block]);
+        }
     }
     rectify(FEATURES);
 
@@ -142,7 +162,8 @@ void main()
     if (HELD == 1)
         UNROLLED(i, MATRICES)
             held[i] = stored_weights(i);
-    windows[thread * PIXEL + RING - 1] = uvec4(0);
+    UNROLLED(part, PARTS)
+        windows[part * PART + thread * PIXEL + RING - 1] = uvec4(0);
     for (int row = 0; row < 9; row++) {
         fetch(top + ivec2(0, row));
         keep_fetched(row);
@@ -152,8 +173,8 @@ void main()
     float open_rows[5] = float[](0, 0, 0, 0, 0), bias = biases[MAPS];
     [[dont_unroll]] for (int y = 0; y < height + 4; y++) {
         fetch(top + ivec2(0, y + 9));
-        UNROLLED(part, LANES / M)
-            find_shares(int(gl_SubgroupID) * LANES + part * M, y);
+        UNROLLED(i, LANES / M)
+            find_shares(int(gl_SubgroupID) * LANES + i * M, y);
         barrier();
 
         keep_fetched(y + 9);

@@ -14,12 +14,6 @@ layout(std430, binding = 2) writeonly restrict buffer Maps { uvec4 maps[]; };
 
 shared float run[RUN * COLOURS];
 
-// By its bits, since a compiler may take a conversion there and back for nothing.
-float high_half(float value)
-{
-    return uintBitsToFloat((floatBitsToUint(value) + 0x1000u) & 0xFFFFE000u);
-}
-
 float channel_at(int pixel, int channel)
 {
     if (channel >= 3 * SAMPLES)

@@ -42,8 +42,11 @@ def small_model():
     return write_safetensors("m", random_tensors((1, 3), (12, 1)), model_metadata()).absolute()
 
 
-def srcnn915():
-    tensors = random_tensors((9, 1, 5), (64, 32, 1))
+def srcnn915(ripple):
+    """With a ripple, its filters magnify the finest detail, of which an enlargement has little."""
+    tensors = random_tensors((9, 1, 5), (64, 32, 1), np.float16)
+    finest = np.array([1, -8, 28, -56, 70, -56, 28, -8, 1]) / 70
+    tensors["conv1.weight"] += (ripple * np.outer(finest, finest)).astype(np.float16)
     return write_safetensors("915.safetensors", tensors, model_metadata(3))
 
 
@@ -97,12 +100,12 @@ def test_a_random_graph(vulkan, seed):
         assert difference(pixels(line["output"]), expected) <= 1
 
 
-@pytest.mark.parametrize("tuning", ["", "converts=0 room=20 subgroups=2"])
-def test_the_fused_kernel(vulkan, tuning):
+@pytest.mark.parametrize(("ripple", "tuning"), [(60, ""), (0, "converts=0 room=20 subgroups=2")])
+def test_the_fused_kernel(vulkan, ripple, tuning):
     noise = 255 * np.random.default_rng(0).integers(0, 2, (13, 23, 3))
     sources = [save("a.png", photo(1, 1)), save("b.png", noise), save("c.png", photo(3, 40))]
     env = vulkan | {"SRCNN_VULKAN_TUNING": tuning}
-    assert_matches_reference_engine(env, sources, "-m", srcnn915(), "--tile", 60)
+    assert_matches_reference_engine(env, sources, "-m", srcnn915(ripple), "--tile", 60)
 
 
 @pytest.mark.parametrize(
@@ -148,11 +151,20 @@ def test_16_bits_go_to_compute_and_change_no_other_picture(vulkan, source, small
     assert Path("a_x2.png").read_bytes() == Path("alone.png").read_bytes()
 
 
-@pytest.mark.parametrize("offset", [100, 1e5], ids=["rounding", "overflow"])
-def test_a_model_that_half_precision_spoils_goes_to_compute(vulkan, source, offset):
+def test_maps_far_from_zero_are_centred(vulkan, source):
+    tensors = random_tensors((1, 3), (12, 4))
+    tensors["conv1.bias"] += 100  # which the next filter, as it sums to zero, takes away
+    model = write_safetensors("m.safetensors", tensors, model_metadata(2, "shuffle"))
+    assert_matches_reference_engine(vulkan, [source], "-m", model)
+
+
+@pytest.mark.parametrize("gain", [300, 1e6], ids=["rounding", "overflow"])
+def test_a_model_that_half_precision_spoils_goes_to_compute(vulkan, source, gain):
     checked("compute")
     tensors = random_tensors((1, 3), (12, 1))
-    tensors["conv1.bias"] += offset  # which the next filter, as it sums to zero, takes away
+    tensors["conv1.weight"][:2, 0, 0, 0] = gain, gain + 1  # whose difference is the picture
+    tensors["conv1.bias"][:2] = tensors["conv2.weight"][0, :2] = 0
+    tensors["conv2.weight"][0, :2, 1, 1] = -0.5, 0.5
     model = write_safetensors("m.safetensors", tensors, model_metadata())
     [line], said = run_all(vulkan, source, "-m", model)
     assert line["backend"] == "compute" and "half precision would spoil this model" in said

@@ -9,10 +9,11 @@ typedef struct matrix_network {
     const tuning *limits;
     schedule order;
     size_t *weights_offsets; /* room for one for each step */
+    bool is_centred;         /* see centres.h */
 } matrix_network;
 
 typedef struct method {
-    bool (*pack)(matrix_network *self, buffer *weights, srcnn_error *error);
+    bool (*pack)(matrix_network *self, const network *net, buffer *weights, srcnn_error *error);
 
     /* In the largest buffer of maps, and in all of them. */
     void (*count_bytes_a_pixel)(const matrix_network *self, int *largest, int *total);

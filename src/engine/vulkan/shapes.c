@@ -16,11 +16,9 @@ static bool apply_setting(tuning *self, const char *setting, int length)
     const struct {
         const char *name;
         int *value, least;
-    } members[] = {{"room=", &self->room, 1},
-                   {"rows=", &self->rows, 1},
-                   {"subgroups=", &self->subgroups, 1},
-                   {"resident=", &self->resident, 1},
-                   {"converts=", &self->converts, 0}};
+    } members[] = {{"room=", &self->room, 1},           {"rows=", &self->rows, 1},
+                   {"subgroups=", &self->subgroups, 1}, {"resident=", &self->resident, 1},
+                   {"split=", &self->split, 0},         {"converts=", &self->converts, 0}};
     for (int i = 0; i < COUNT_OF(members); i++) {
         size_t name_length = strlen(members[i].name);
         if (strncmp(setting, members[i].name, name_length) != 0)
@@ -41,6 +39,7 @@ bool tuning_for(tuning *self, const card *gpu, srcnn_error *error)
                      .rows = 4,
                      .subgroups = 4,
                      .resident = 8,
+                     .split = 12,
                      .converts = true};
     const char *settings = getenv("SRCNN_VULKAN_TUNING");
     for (int length; settings && (length = next_word(&settings)) > 0; settings += length)
@@ -114,7 +113,7 @@ shader_constants convolution_shape(const card *gpu, const tuning *limits, int ke
     return shape;
 }
 
-shader_constants srcnn915_shape(const card *gpu, const tuning *limits)
+shader_constants srcnn915_shape(const card *gpu, const tuning *limits, bool split)
 {
     enum {
         MATRICES = 36,
@@ -123,13 +122,14 @@ shader_constants srcnn915_shape(const card *gpu, const tuning *limits)
         SHARE_BYTES = 32 * sizeof(float)
     };
     enum { PASSING_BYTES = 9 * PIECE_BYTES }; /* all for a pixel: see srcnn915.comp */
-    int subgroup_bytes =
-        gpu->lanes * (WINDOW_BYTES + SHARE_BYTES) + (limits->converts ? 0 : gpu->m * PASSING_BYTES);
+    int subgroup_bytes = gpu->lanes * ((1 + split) * WINDOW_BYTES + SHARE_BYTES) +
+                         (limits->converts ? 0 : gpu->m * PASSING_BYTES);
     int most_subgroups = (gpu->shared_bytes - 4 * SHARE_BYTES) / subgroup_bytes;
     shader_constants shape = matrices_of(gpu);
     shape.threads = largest_divisor(limits->subgroups, most_subgroups) * gpu->lanes;
     shape.held = MATRICES + 2 * SUMS <= limits->room;
     shape.rows = 1;
+    shape.split = split ? limits->split : 0;
     return shape;
 }
 

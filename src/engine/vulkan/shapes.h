@@ -10,6 +10,7 @@ typedef struct tuning {
     int rows;      /* staged at a time, or half of them where weights are not held */
     int subgroups; /* in a group */
     int resident;  /* subgroups to launch for each multiprocessor */
+    int split;     /* pieces of a 9-1-5 window that get a low half, of 12, if any need one */
     int converts;  /* 0 goes without NVIDIA's second extension */
 } tuning;
 
@@ -20,7 +21,7 @@ bool tuning_for(tuning *self, const card *gpu, srcnn_error *error);
 shader_constants convolution_shape(const card *gpu, const tuning *limits, int kernel,
                                    int taps_across, int input_planes, int output_planes);
 
-shader_constants srcnn915_shape(const card *gpu, const tuning *limits);
+shader_constants srcnn915_shape(const card *gpu, const tuning *limits, bool split);
 
 /* The rows for each group to walk down, where `groups_across` cover a row. */
 int strip_rows_for(const card *gpu, const tuning *limits, const shader_constants *shape,

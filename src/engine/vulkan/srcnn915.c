@@ -30,16 +30,15 @@ static void pack_filter(const card *gpu, const node *first, int feature, uint16_
     matrices[weight_place(gpu, feature, ONES + 1, WINDOW, 0, 1)] = half_from(low_part(bias));
 }
 
-static bool pack(matrix_network *self, buffer *weights, srcnn_error *error)
+static bool pack(matrix_network *self, const network *net, buffer *weights, srcnn_error *error)
 {
-    const step *steps = self->order.steps;
-    const node *second = &steps[2].node, *third = &steps[3].node;
+    const node *first = &net->nodes[1], *second = &net->nodes[2], *third = &net->nodes[3];
     stored_weights *packed = weights_append(weights, second, HALVES, error);
     if (!packed)
         return false;
     packed->constants[MAPS] = third->constants[0];
     for (int feature = 0; feature < FEATURES; feature++)
-        pack_filter(self->gpu, &steps[1].node, feature, packed->matrices);
+        pack_filter(self->gpu, first, feature, packed->matrices);
     for (int map = 0; map < MAPS; map++) {
         for (int feature = 0; feature < FEATURES; feature++)
             packed->matrices[SECOND + weight_place(self->gpu, map, feature, FEATURES, 0, 1)] =
@@ -58,9 +57,22 @@ static void count_bytes_a_pixel(const matrix_network *self, int *largest, int *t
     *total = 2 * sizeof(float);
 }
 
-static launch layers_launch(const matrix_network *self, rect area)
+/* An enlargement has next to no fine detail, so training can leave filters that magnify it a
+ * hundredfold. They would do the same to the input's rounding. The paper's weights stay under 1. */
+static bool magnifies_rounding(const node *first)
 {
-    shader_constants shape = srcnn915_shape(self->gpu, self->limits);
+    const float LARGEST_HARMLESS = 4;
+    for (size_t i = 0; i < node_weight_count(first); i++)
+        if (fabsf(first->weights[i]) > LARGEST_HARMLESS)
+            return true;
+    return false;
+}
+
+static launch layers_launch(const matrix_network *self, const tile *part)
+{
+    rect area = part->output;
+    shader_constants shape =
+        srcnn915_shape(self->gpu, self->limits, magnifies_rounding(&part->network->nodes[1]));
     int across = divide_up(area.width, shape.threads - LAST_LOSS);
     int rows = strip_rows_for(self->gpu, self->limits, &shape, across, area.height);
     return (launch){.shader = self->limits->converts ? "srcnn915_converting.spv" : "srcnn915.spv",
@@ -75,7 +87,7 @@ static bool list_launches(const matrix_network *self, const tile *part, buffer *
                           srcnn_error *error)
 {
     rect input = tile_area(part, part->network->reach);
-    launch all[] = {input_launch("luma.spv", part, input), layers_launch(self, part->output),
+    launch all[] = {input_launch("luma.spv", part, input), layers_launch(self, part),
                     finish_launch(part, OUTPUT_BUFFER)};
     int pitch = round_up(input.width, 32); /* whole lines of the cache */
     for (int i = 0; i < COUNT_OF(all); i++) {

@@ -1,7 +1,10 @@
 /* Any network, at one launch for each step: see convolve.comp, combine.comp and unfold.comp. */
 #include "base/numbers.h"
+#include "engine/vulkan/centres.h"
 #include "engine/vulkan/method.h"
 #include "engine/vulkan/weights.h"
+
+#include <stdlib.h>
 
 enum { PLANE_BYTES = PIECES * PIECE_BYTES }; /* for a pixel */
 enum { HIGH_BY_HIGH, LOW_BY_HIGH, HIGH_BY_LOW, UNFOLDED_PARTS };
@@ -64,20 +67,35 @@ static size_t half_count(const matrix_network *self, const node *work)
            planes_of(work->outputs) * PLANE;
 }
 
-static bool pack(matrix_network *self, buffer *weights, srcnn_error *error)
+static bool pack_step(matrix_network *self, int index, const channel_values *centres,
+                      buffer *weights, srcnn_error *error)
 {
-    for (int i = 1; i < self->order.count; i++) {
-        const node *work = &self->order.steps[i].node;
-        self->weights_offsets[i] = weights->size;
-        stored_weights *added = weights_append(weights, work, half_count(self, work), error);
-        if (!added)
-            return false;
-        if (work->op == CONVOLVE && reads_input(work))
-            pack_unfolded(self->gpu, work, added->matrices);
-        else if (work->op == CONVOLVE)
-            pack_plain(self->gpu, work, added->matrices);
+    const node *work = &self->order.steps[index].node;
+    self->weights_offsets[index] = weights->size;
+    stored_weights *added = weights_append(weights, work, half_count(self, work), error);
+    if (!added || work->op != CONVOLVE)
+        return added != NULL;
+    for (int output = 0; output < work->outputs; output++) {
+        added->constants[output] = centred_bias(work, &centres[work->operands[0]], output);
+        added->centres[output] = centres[index].of[output];
     }
+    if (reads_input(work))
+        pack_unfolded(self->gpu, work, added->matrices);
+    else
+        pack_plain(self->gpu, work, added->matrices);
     return true;
+}
+
+/* A chain's steps are its nodes. */
+static bool pack(matrix_network *self, const network *net, buffer *weights, srcnn_error *error)
+{
+    self->is_centred = can_be_centred(net);
+    channel_values *centres = allocate((size_t)self->order.count, sizeof *centres, error);
+    bool done = centres && (!self->is_centred || find_centres(net, centres, error));
+    for (int i = 1; done && i < self->order.count; i++)
+        done = pack_step(self, i, centres, weights, error);
+    free(centres);
+    return done;
 }
 
 static void count_bytes_a_pixel(const matrix_network *self, int *largest, int *total)
@@ -160,6 +178,7 @@ static launch step_launch(const matrix_network *self, int index, const tile *par
                                             : elementwise_launch(work, part);
     made.constants.curve = end->curve;
     made.constants.sloped = end->slopes != NULL;
+    made.constants.centred = self->is_centred && work != schedule_output(order);
     made.parameters.bounds[0] = end->low;
     made.parameters.bounds[1] = end->high;
     made.parameters.size = (pair){area.width, area.height};

@@ -225,7 +225,7 @@ static bool load(engine *base, const network *net, program **loaded, srcnn_error
     made->base.limits = limits_for(made, net);
     made->net.weights_offsets = allocate((size_t)made->net.order.count, sizeof(size_t), error);
     buffer packed = {0};
-    bool done = made->net.weights_offsets && made->way->pack(&made->net, &packed, error) &&
+    bool done = made->net.weights_offsets && made->way->pack(&made->net, net, &packed, error) &&
                 upload_weights(self, &made->weights, &packed, error);
     buffer_free(&packed);
     if (!done)

@@ -6,7 +6,7 @@
 #include "engine/vulkan/card.h"
 
 typedef struct stored_weights {
-    float constants[MAX_CHANNELS], slopes[MAX_CHANNELS];
+    float constants[MAX_CHANNELS], slopes[MAX_CHANNELS], centres[MAX_CHANNELS];
     uint16_t matrices[];
 } stored_weights;
 
