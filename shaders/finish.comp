@@ -45,5 +45,5 @@ void main()
     vec3 yielded = vec3(0);
     for (int i = 0; i < COLOURS; i++)
         yielded[i] = pixel.x < width ? network_output(i, pixel) : 0.0;
-    write_run(finished(origin + pixel, yielded), pixel.y, pitch);
+    write_run(finished(origin + pixel, yielded), pitch);
 }

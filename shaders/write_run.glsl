@@ -17,8 +17,8 @@ uint packed_word(int index)
     return word;
 }
 
-// Every thread of the group must call this, for its own pixel of row `y`. `pitch` is in pixels.
-void write_run(vec3 colour, int y, int pitch)
+// Every thread of the group must call this, once, for its own pixel. `pitch` is in pixels.
+void write_run(vec3 colour, int pitch)
 {
     int thread = int(gl_LocalInvocationIndex);
     for (int channel = 0; channel < CHANNELS; channel++)
@@ -27,7 +27,7 @@ void write_run(vec3 colour, int y, int pitch)
     barrier();
 
     int left = int(gl_WorkGroupID.x) * RUN;
-    int first_word = (y * pitch + left) * CHANNELS / PER_WORD;
+    int first_word = (int(gl_WorkGroupID.y) * pitch + left) * CHANNELS / PER_WORD;
     int word_count = min(RUN, pitch - left) * CHANNELS / PER_WORD;
     for (int i = thread; i < word_count; i += RUN)
         words[first_word + i] = packed_word(i);

@@ -4,8 +4,7 @@
 // layer would need the neighbours' maps, so it is turned around: a product finds each pixel's share
 // at each of the 25 taps, and threads add up the shares that fall in their column.
 //
-// What rounding takes off the luma can have a second window, whose first SPLIT pieces meet the same
-// weights.
+// With SPLIT, what rounding takes off the luma has a second window, which meets the same weights.
 // With CONVERTS, one layer's sums become the next one's inputs without leaving the registers.
 #version 460
 #extension GL_GOOGLE_include_directive : require
@@ -24,7 +23,7 @@ const int MATRICES = THIRD + MAPS / K * (SHARES / N);
 // count even, and the first comes again at the end, so that a product never meets the seam. Then
 // come the nine taps of the last column, and two ones for the bias.
 const int RING = 10, LAST_COLUMN = RING + 1, PIXEL = LAST_COLUMN + 2;
-const int PARTS = SPLIT > 0 ? 2 : 1, PART = THREADS * PIXEL;
+const int PARTS = 1 + SPLIT, PART = THREADS * PIXEL;
 
 const int LINE = THREADS + 4;
 
@@ -130,8 +129,6 @@ void find_shares(int first_pixel, int top)
     UNROLLED(term, WINDOW / K) {
         int piece = term * (K / 8), place = piece < RING ? int(uint(top + piece) % RING) : piece + 1;
         UNROLLED(part, PARTS) {
-            if (part == 1 && piece >= SPLIT)
-                continue;
             Inputs taps;
             coopMatLoad(taps, windows, part * PART + first_pixel * PIXEL + place, PIXEL, BY_ROWS);
             UNROLLED(block, FEATURES / N)

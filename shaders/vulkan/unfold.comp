@@ -6,7 +6,8 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "launch.glsl"
-#include "enlarge_column.glsl"
+#include "../picture.glsl"
+#include "../enlarge_run.glsl"
 
 const int SAMPLES = KERNEL * COLOURS, YIELD = RUN - (KERNEL - 1);
 
@@ -22,8 +23,17 @@ float channel_at(int pixel, int channel)
     return channel / SAMPLES == 1 ? value - high_half(value) : high_half(value);
 }
 
-void write_pixel(int thread, ivec2 at)
+void main()
 {
+    int thread = int(gl_LocalInvocationIndex);
+    ivec2 at = ivec2(int(gl_WorkGroupID.x) * YIELD + thread, gl_WorkGroupID.y);
+    vec3 colour = network_input(origin + at);
+    for (int i = 0; i < COLOURS; i++)
+        run[thread * COLOURS + i] = colour[i];
+    barrier();
+    if (thread >= YIELD || at.x >= size.x)
+        return;
+
     UNROLLED(piece, INPUT_PLANES * PIECES) {
         uvec4 halves;
         UNROLLED(i, 4) {
@@ -31,20 +41,5 @@ void write_pixel(int thread, ivec2 at)
             halves[i] = packHalf2x16(vec2(channel_at(thread, channel), channel_at(thread, channel + 1)));
         }
         maps[piece_at(piece / PIECES, at) + piece % PIECES] = halves;
-    }
-}
-
-void main()
-{
-    int thread = int(gl_LocalInvocationIndex);
-    ivec2 at = ivec2(int(gl_WorkGroupID.x) * YIELD + thread, first_row());
-    for (; at.y < end_row(); at.y++) {
-        vec3 colour = network_input(origin + at);
-        UNROLLED(i, COLOURS)
-            run[thread * COLOURS + i] = colour[i];
-        barrier();
-        if (thread < YIELD && at.x < size.x)
-            write_pixel(thread, at);
-        barrier();
     }
 }

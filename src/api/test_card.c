@@ -7,10 +7,11 @@
 
 enum { SIDE = 32, FLAT_ROWS = 8 };
 
-/* A large picture has more samples than the card, and so rarer errors, which must stay under a
- * level. On an H100, large noise took a model to two levels that was 0.77 off here, and not one of
- * 0.66. */
-static const float MOST_LEVELS_APART = 0.7f;
+/* In levels. A large picture has rarer errors than the card, and those must stay under a level. The
+ * card's own largest is too much a matter of chance to foretell them, so the measure is the fourth
+ * root of the mean fourth power. Large noise took models of 0.16 and 0.17 to two levels on an H100,
+ * and none of up to 0.13. */
+static const double MOST_ERROR = 0.14;
 
 /* Grey noise is the stronger for a network of luma, and coloured noise for one of colour. */
 static void paint(uint8_t pixels[SIDE][SIDE][3])
@@ -33,16 +34,18 @@ static float clamped(float sample)
     return fminf(fmaxf(sample, 0), 1);
 }
 
-static float largest_difference(const srcnn_image *found, const srcnn_image *expected)
+static bool is_near(const srcnn_image *found, const srcnn_image *expected, float level)
 {
     const float *theirs = found->pixels, *ours = expected->pixels;
-    float largest = 0;
-    for (size_t i = 0; i < image_bytes(found) / sizeof(float); i++) {
-        if (!isfinite(theirs[i]))
-            return INFINITY;
-        largest = fmaxf(largest, fabsf(clamped(theirs[i]) - clamped(ours[i])));
+    size_t count = image_bytes(found) / sizeof(float);
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        double apart = fabsf(clamped(theirs[i]) - clamped(ours[i])) / level;
+        if (!isfinite(theirs[i]) || apart >= 1)
+            return false;
+        sum += apart * apart * apart * apart;
     }
-    return largest;
+    return pow(sum / (double)count, 0.25) <= MOST_ERROR;
 }
 
 bool run_test_card(engine *half, const program *loaded, const network *net, pool *threads,
@@ -65,8 +68,7 @@ bool run_test_card(engine *half, const program *loaded, const network *net, pool
         done = half->run(half, loaded, &whole, error) &&
                compute_on_cpu(&whole, whole.cells, threads, &expected, error);
     }
-    *spoiled = done && largest_difference(&found, &expected) >
-                           MOST_LEVELS_APART * network_level(net, SRCNN_U8);
+    *spoiled = done && !is_near(&found, &expected, network_level(net, SRCNN_U8));
     buffer_free(&storage[0]);
     buffer_free(&storage[1]);
     return done;

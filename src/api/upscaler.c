@@ -187,8 +187,9 @@ static const kept_program *vetted_program(srcnn_upscaler *self, const network *n
 {
     engine *half = self->half.engine;
     kept_program *kept = runner_program(&self->half, net, error);
-    if (kept && !kept->vetted)
-        kept->vetted = run_test_card(half, kept->loaded, net, self->threads, &kept->spoiled, error);
+    while (kept && !kept->vetted &&
+           run_test_card(half, kept->loaded, net, self->threads, &kept->spoiled, error))
+        kept->vetted = !kept->spoiled || !half->refine(kept->loaded);
     if (kept && kept->vetted)
         return kept;
     announce(self, half); /* as the engine that failed */

@@ -22,6 +22,9 @@ struct engine {
     void (*unload)(engine *self, program *loaded);
     bool (*run)(engine *self, const program *loaded, const plan *band, srcnn_error *error);
     void (*close)(engine *self);
+
+    /* Only in half precision. Has a program take a slower way that rounds less, if there is one. */
+    bool (*refine)(program *loaded);
 };
 
 /* What tells one GPU from another, in OpenGL and Vulkan alike. */

@@ -52,7 +52,6 @@ static void reserve(storage *self, size_t size)
 static shader_recipe run_recipe(const char *file, const tile *part)
 {
     shader_recipe recipe = picture_recipe(file, part->network, &part->source);
-    recipe.preludes[2] = "read_source.glsl";
     recipe_define(&recipe, "RUN", RUN);
     recipe_define(&recipe, "SOURCE_BITS", 8 * (int)sample_bytes(part->source.sample));
     return recipe;
@@ -74,7 +73,7 @@ static bool prepare(technique *base, const program *loaded, const tile *part, sr
 
     shader_recipe input = run_recipe("input.comp", part);
     shader_recipe finish = run_recipe("finish.comp", part);
-    finish.preludes[3] = "write_run.glsl";
+    finish.preludes[2] = "write_run.glsl";
     recipe_define(&finish, "RESULT_BITS", 8 * (int)sample_bytes(part->result.sample));
     recipe_append(&finish, "%s", steps->finish.constants);
     return shader_get(base->shaders, &input, &self->input_shader, error) &&

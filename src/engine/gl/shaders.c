@@ -43,7 +43,7 @@ static bool fail_with_log(const char *file, const char *stage, char *log, srcnn_
                 *log ? log : "the driver gave no reason");
 }
 
-enum { SOURCE_PARTS = 9 };
+enum { SOURCE_PARTS = 8 };
 
 static const shader_recipe cover = {.file = "cover.vert"};
 

@@ -6,7 +6,7 @@
 
 typedef struct shader_recipe {
     const char *file;        /* a .frag or a .comp */
-    const char *preludes[4]; /* files that go before it; may be NULL */
+    const char *preludes[3]; /* files that go before it; may be NULL */
     char constants[1024];
 } shader_recipe;
 

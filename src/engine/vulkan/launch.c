@@ -9,10 +9,7 @@ static_assert(NEAREST_BASE == 1 && BILINEAR_BASE == 2 && BICUBIC_BASE == 3 && SI
                   SILU == 2 && TANH == 3 && MAX_CHANNELS == 256,
               "as in launch.glsl");
 
-/* Enough for the first rows of the source, which bicubic begins with, to count for little. */
-enum { ENLARGING_ROWS = 16 };
-
-static launch picture_launch(const char *shader, const tile *part, rect area, int rows)
+launch input_launch(const char *shader, const tile *part, rect area)
 {
     const network *net = part->network;
     const srcnn_image *source = &part->source;
@@ -27,20 +24,14 @@ static launch picture_launch(const char *shader, const tile *part, rect area, in
                     .parameters = {.size = {area.width, area.height},
                                    .origin = {area.x, area.y},
                                    .source_size = {source->width, source->height},
-                                   .source_pitch = staged_pitch(source),
-                                   .strip_rows = rows},
+                                   .source_pitch = staged_pitch(source)},
                     .output = FIRST_MAPS,
-                    .groups = {divide_up(area.width, RUN), divide_up(area.height, rows), 1}};
-}
-
-launch input_launch(const char *shader, const tile *part, rect area)
-{
-    return picture_launch(shader, part, area, part->network->reads_enlarged ? ENLARGING_ROWS : 1);
+                    .groups = {divide_up(area.width, RUN), area.height, 1}};
 }
 
 launch finish_launch(const tile *part, int outputs_buffer)
 {
-    launch finish = picture_launch("finish.spv", part, part->output, ENLARGING_ROWS);
+    launch finish = input_launch("finish.spv", part, part->output);
     finish.constants.result_bits = 8 * (int)sample_bytes(part->result.sample);
     finish.parameters.result_pitch = staged_pitch(&part->result);
     finish.inputs[0] = outputs_buffer;

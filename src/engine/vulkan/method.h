@@ -10,6 +10,7 @@ typedef struct matrix_network {
     schedule order;
     size_t *weights_offsets; /* room for one for each step */
     bool is_centred;         /* see centres.h */
+    bool splits_input;       /* see srcnn915.c */
 } matrix_network;
 
 typedef struct method {
@@ -21,6 +22,8 @@ typedef struct method {
     /* Appends all that take a tile from its source to its result. */
     bool (*list_launches)(const matrix_network *self, const tile *part, buffer *launches,
                           srcnn_error *error);
+
+    bool (*refine)(matrix_network *self); /* as in engine.h; may be NULL */
 } method;
 
 extern const method matrix_srcnn915, matrix_step_by_step;

@@ -9,6 +9,7 @@
 
 enum { LARGEST_SETTING = 256, MOST_THREADS = 512 };
 enum { MOST_FETCHES = 8 };      /* pieces that wait in a thread's registers */
+enum { FEW_WEIGHTS = 5 };       /* matrices of 16x16 */
 enum { LEAST_STRIP_ROWS = 16 }; /* in a flatter strip, too much goes on starting it */
 
 static bool apply_setting(tuning *self, const char *setting, int length)
@@ -16,9 +17,11 @@ static bool apply_setting(tuning *self, const char *setting, int length)
     const struct {
         const char *name;
         int *value, least;
-    } members[] = {{"room=", &self->room, 1},           {"rows=", &self->rows, 1},
-                   {"subgroups=", &self->subgroups, 1}, {"resident=", &self->resident, 1},
-                   {"split=", &self->split, 0},         {"converts=", &self->converts, 0}};
+    } members[] = {{"room=", &self->room, 1},
+                   {"rows=", &self->rows, 1},
+                   {"subgroups=", &self->subgroups, 1},
+                   {"resident=", &self->resident, 1},
+                   {"converts=", &self->converts, 0}};
     for (int i = 0; i < COUNT_OF(members); i++) {
         size_t name_length = strlen(members[i].name);
         if (strncmp(setting, members[i].name, name_length) != 0)
@@ -39,7 +42,6 @@ bool tuning_for(tuning *self, const card *gpu, srcnn_error *error)
                      .rows = 4,
                      .subgroups = 4,
                      .resident = 8,
-                     .split = 12,
                      .converts = true};
     const char *settings = getenv("SRCNN_VULKAN_TUNING");
     for (int length; settings && (length = next_word(&settings)) > 0; settings += length)
@@ -129,7 +131,7 @@ shader_constants srcnn915_shape(const card *gpu, const tuning *limits, bool spli
     shape.threads = largest_divisor(limits->subgroups, most_subgroups) * gpu->lanes;
     shape.held = MATRICES + 2 * SUMS <= limits->room;
     shape.rows = 1;
-    shape.split = split ? limits->split : 0;
+    shape.split = split;
     return shape;
 }
 
@@ -138,8 +140,10 @@ shader_constants srcnn915_shape(const card *gpu, const tuning *limits, bool spli
 int strip_rows_for(const card *gpu, const tuning *limits, const shader_constants *shape,
                    int groups_across, int height)
 {
-    int groups =
-        gpu->multiprocessors * max_int(1, limits->resident * shape->lanes / shape->threads);
+    /* A convolution with few weights leaves registers for twice the subgroups. */
+    int weights = shape->kernel * shape->taps_across * shape->input_planes;
+    int resident = limits->resident * (weights > 0 && weights <= FEW_WEIGHTS ? 2 : 1);
+    int groups = gpu->multiprocessors * max_int(1, resident * shape->lanes / shape->threads);
     int rows = divide_up(height, max_int(1, groups / groups_across));
     return round_up(max_int(rows, LEAST_STRIP_ROWS), shape->rows);
 }

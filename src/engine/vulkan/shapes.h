@@ -10,7 +10,6 @@ typedef struct tuning {
     int rows;      /* staged at a time, or half of them where weights are not held */
     int subgroups; /* in a group */
     int resident;  /* subgroups to launch for each multiprocessor */
-    int split;     /* pieces of a 9-1-5 window that get a low half, of 12, if any need one */
     int converts;  /* 0 goes without NVIDIA's second extension */
 } tuning;
 

@@ -57,22 +57,10 @@ static void count_bytes_a_pixel(const matrix_network *self, int *largest, int *t
     *total = 2 * sizeof(float);
 }
 
-/* An enlargement has next to no fine detail, so training can leave filters that magnify it a
- * hundredfold. They would do the same to the input's rounding. The paper's weights stay under 1. */
-static bool magnifies_rounding(const node *first)
-{
-    const float LARGEST_HARMLESS = 4;
-    for (size_t i = 0; i < node_weight_count(first); i++)
-        if (fabsf(first->weights[i]) > LARGEST_HARMLESS)
-            return true;
-    return false;
-}
-
 static launch layers_launch(const matrix_network *self, const tile *part)
 {
     rect area = part->output;
-    shader_constants shape =
-        srcnn915_shape(self->gpu, self->limits, magnifies_rounding(&part->network->nodes[1]));
+    shader_constants shape = srcnn915_shape(self->gpu, self->limits, self->splits_input);
     int across = divide_up(area.width, shape.threads - LAST_LOSS);
     int rows = strip_rows_for(self->gpu, self->limits, &shape, across, area.height);
     return (launch){.shader = self->limits->converts ? "srcnn915_converting.spv" : "srcnn915.spv",
@@ -99,5 +87,16 @@ static bool list_launches(const matrix_network *self, const tile *part, buffer *
     return buffer_append(launches, all, sizeof all, error);
 }
 
-const method matrix_srcnn915 = {
-    .pack = pack, .count_bytes_a_pixel = count_bytes_a_pixel, .list_launches = list_launches};
+/* An enlargement has next to no fine detail, so training can leave filters that magnify it a
+ * hundredfold. They do the same to the input's rounding, unless the input comes in two halves. */
+static bool refine(matrix_network *self)
+{
+    bool can = !self->splits_input;
+    self->splits_input = true;
+    return can;
+}
+
+const method matrix_srcnn915 = {.refine = refine,
+                                .pack = pack,
+                                .count_bytes_a_pixel = count_bytes_a_pixel,
+                                .list_launches = list_launches};

@@ -233,6 +233,12 @@ static bool load(engine *base, const network *net, program **loaded, srcnn_error
     return done;
 }
 
+static bool refine(program *loaded)
+{
+    vulkan_program *self = (vulkan_program *)loaded;
+    return self->way->refine && self->way->refine(&self->net);
+}
+
 static void unload(engine *base, program *loaded)
 {
     vulkan_program *gone = (vulkan_program *)loaded;
@@ -285,7 +291,7 @@ engine *vulkan_engine_open(const engine_host *host, srcnn_error *error)
     vulkan_engine *self = allocate(1, sizeof *self, error);
     if (!self)
         return NULL;
-    self->base = (engine){SRCNN_BACKEND_VULKAN, "", load, unload, run, close_engine};
+    self->base = (engine){SRCNN_BACKEND_VULKAN, "", load, unload, run, close_engine, refine};
     self->host = *host;
     if (start(self, error))
         return &self->base;
