@@ -102,7 +102,9 @@ def test_a_random_graph(vulkan, seed):
         assert difference(pixels(line["output"]), expected) <= 1
 
 
-@pytest.mark.parametrize(("ripple", "tuning"), [(RIPPLE, ""), (0, "converts=0 room=20 subgroups=2")])
+@pytest.mark.parametrize(
+    ("ripple", "tuning"), [(RIPPLE, ""), (0, "converts=0 room=20 subgroups=2")]
+)
 def test_the_fused_kernel(vulkan, ripple, tuning):
     noise = 255 * np.random.default_rng(0).integers(0, 2, (13, 23, 3))
     sources = [save("a.png", photo(1, 1)), save("b.png", noise), save("c.png", photo(3, 40))]
