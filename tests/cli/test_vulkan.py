@@ -188,8 +188,8 @@ def test_a_device_has_opengls_number(vulkan, source, small_model):
     assert "no device 99" in srcnn(*options, env=vulkan, status=1).stderr
 
 
-def posing_as_hardware(faults=""):
-    gl, vulkan = gl_faults(""), vulkan_faults(f"hardware {faults}")
+def with_a_gpu(faults="hardware"):
+    gl, vulkan = gl_faults(""), vulkan_faults(faults)
     return (
         gl | vulkan | {"LD_PRELOAD": f"{gl['LD_PRELOAD']} {vulkan['LD_PRELOAD']}", "GL_GPUS": "1"}
     )
@@ -198,13 +198,13 @@ def posing_as_hardware(faults=""):
 @pytest.mark.parametrize(
     ("env", "options", "chosen", "message"),
     [
-        (posing_as_hardware(), "heavy.y4m", "vulkan", "backend vulkan"),
-        (posing_as_hardware(), "heavy.y4m --shard {shard}/2", "vulkan", "backend vulkan"),
-        (posing_as_hardware(), "", "compute", "backend compute"),
-        (posing_as_hardware(), "heavy.y4m --precision full", "compute", "full precision was asked"),
-        (posing_as_hardware("old_driver"), "heavy.y4m", "compute", "backend compute"),
-        (posing_as_hardware("lost_device"), "heavy.y4m", "compute", "vulkan backend failed"),
-        (gl_faults("") | {"GL_GPUS": "1"}, "heavy.y4m", "compute", "backend compute"),
+        (with_a_gpu(), "heavy.y4m", "vulkan", "backend vulkan"),
+        (with_a_gpu(), "heavy.y4m --shard {shard}/2", "vulkan", "backend vulkan"),
+        (with_a_gpu(), "", "compute", "backend compute"),
+        (with_a_gpu(), "heavy.y4m --precision full", "compute", "full precision was asked"),
+        (with_a_gpu("hardware old_driver"), "heavy.y4m", "compute", "backend compute"),
+        (with_a_gpu("hardware lost_device"), "heavy.y4m", "compute", "vulkan backend failed"),
+        (with_a_gpu(""), "heavy.y4m", "compute", "backend compute"),
     ],
     ids=["heavy", "shard", "light", "full", "no matrices", "lost", "software"],
 )
