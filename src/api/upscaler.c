@@ -1,10 +1,11 @@
 #include "api/upscaler.h"
 
-#include "api/blackout.h"
 #include "api/spot_check.h"
+#include "api/test_card.h"
 #include "base/numbers.h"
 #include "base/system.h"
 #include "base/text.h"
+#include "engine/backends.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,12 +16,6 @@ enum { MAX_THREADS = 1024 };
 const char *srcnn_version(void)
 {
     return SRCNN_VERSION;
-}
-
-const char *srcnn_backend_name(srcnn_backend backend)
-{
-    static const char *const names[] = {"auto", "gpu", "compute", "fragment", "cpu", "reference"};
-    return (unsigned)backend < COUNT_OF(names) ? names[backend] : NULL;
 }
 
 int srcnn_default_threads(void)
@@ -45,6 +40,9 @@ static bool check_options(const srcnn_options *options, srcnn_error *error)
 {
     if (!srcnn_backend_name(options->backend))
         return FAIL(error, SRCNN_ERROR_ARGUMENT, "there is no backend %d", (int)options->backend);
+    if ((unsigned)options->precision > SRCNN_PRECISION_FULL)
+        return FAIL(error, SRCNN_ERROR_ARGUMENT, "there is no precision %d",
+                    (int)options->precision);
     if (options->threads < 0 || options->threads > MAX_THREADS)
         return FAIL(error, SRCNN_ERROR_ARGUMENT, "the limit is %d threads", MAX_THREADS);
     return options->tile >= 0 || FAIL(error, SRCNN_ERROR_ARGUMENT, "the tile size is negative");
@@ -71,41 +69,77 @@ static bool may_fall_back(const srcnn_upscaler *self)
 
 static bool is_on_gpu(const srcnn_upscaler *self)
 {
-    srcnn_backend backend = self->info.backend;
-    return backend == SRCNN_BACKEND_COMPUTE || backend == SRCNN_BACKEND_FRAGMENT;
+    return backend_row_of(self->info.backend)->on_gpu;
 }
 
-/* AUTO goes from compute to fragment to the CPU. `info` names the engine that failed, if one has.
- */
-static engine *next_engine(srcnn_upscaler *self, srcnn_error *error)
+static engine *open_backend(srcnn_upscaler *self, srcnn_backend wanted, srcnn_error *error)
 {
     engine_host host = {.options = &self->options,
                         .threads = self->threads,
                         .timings = &self->info.timings,
-                        .compute_failed = self->info.backend == SRCNN_BACKEND_COMPUTE};
-    if (self->options.backend == SRCNN_BACKEND_REFERENCE)
-        return reference_engine_open(&host, error);
-    if (self->options.backend == SRCNN_BACKEND_CPU || self->info.backend == SRCNN_BACKEND_FRAGMENT)
-        return cpu_engine_open(&host, error);
-    if (!may_fall_back(self))
-        return gl_engine_open(&host, error);
-    engine *gpu = gl_engine_open(&host, host.compute_failed ? NULL : &self->fallback);
+                        .wanted = wanted};
+    return backend_row_of(wanted)->open(&host, error);
+}
+
+/* AUTO takes the CPU in place of a GPU that does not open, and keeps the first reason for that. */
+static engine *open_or_take_cpu(srcnn_upscaler *self, srcnn_backend wanted, srcnn_error *error)
+{
+    if (!may_fall_back(self) || wanted == SRCNN_BACKEND_VULKAN || !backend_row_of(wanted)->on_gpu)
+        return open_backend(self, wanted, error);
+    engine *gpu = open_backend(self, wanted, self->info.fallback_reason ? NULL : &self->fallback);
     if (gpu)
         return gpu;
     self->info.fallback_reason = self->fallback.message;
-    return cpu_engine_open(&host, error);
+    return open_backend(self, SRCNN_BACKEND_CPU, error);
 }
 
-static bool open_engine(srcnn_upscaler *self, srcnn_error *error)
+/* Other threads may read `info`, so it is written only when the engine changes. */
+static void announce(srcnn_upscaler *self, const engine *running)
+{
+    if (self->info.backend == running->backend)
+        return;
+    self->info.backend = running->backend;
+    self->info.device = memcpy(self->device, running->device, sizeof self->device);
+}
+
+static bool open_engine(srcnn_upscaler *self, srcnn_backend wanted, srcnn_error *error)
 {
     double start = clock_seconds();
-    self->engine = next_engine(self, error);
-    if (!self->engine)
+    engine *opened = open_or_take_cpu(self, wanted, error);
+    if (!opened)
         return false;
-    self->info.backend = self->engine->backend;
-    self->info.device = memcpy(self->device, self->engine->device, sizeof self->device);
+    runner *place = opened->backend == SRCNN_BACKEND_VULKAN ? &self->half : &self->full;
+    place->engine = opened;
+    announce(self, opened);
     self->info.timings.context += clock_seconds() - start;
     return true;
+}
+
+static bool need_full_precision(srcnn_upscaler *self, const char *reason, srcnn_error *error)
+{
+    self->info.precision_reason = reason;
+    return self->full.engine || open_engine(self, SRCNN_BACKEND_COMPUTE, error) ||
+           fail_about(reason, error);
+}
+
+/* On an H100, OpenGL does this much in 0.15 s. That covers Vulkan's start and the test card. */
+static bool matrix_units_pay(const srcnn_options *options)
+{
+    const double LEAST_MULTIPLY_ADDS = 3e12;
+    bool may_choose =
+        options->backend == SRCNN_BACKEND_AUTO || options->backend == SRCNN_BACKEND_GPU;
+    return may_choose && options->expected_multiply_adds >= LEAST_MULTIPLY_ADDS;
+}
+
+static bool open_first_engine(srcnn_upscaler *self, srcnn_error *error)
+{
+    const srcnn_options *options = &self->options;
+    bool pays = matrix_units_pay(options);
+    if (options->precision == SRCNN_PRECISION_FULL &&
+        (pays || options->backend == SRCNN_BACKEND_VULKAN))
+        return need_full_precision(self, "full precision was asked for", error);
+    return (pays && open_engine(self, SRCNN_BACKEND_VULKAN, NULL)) ||
+           open_engine(self, options->backend, error);
 }
 
 srcnn_upscaler *srcnn_open(const srcnn_options *given, srcnn_error *error)
@@ -119,7 +153,7 @@ srcnn_upscaler *srcnn_open(const srcnn_options *given, srcnn_error *error)
         return NULL;
     self->process = getpid();
     self->threads = pool_create(options.threads ? options.threads : srcnn_default_threads(), error);
-    if (self->threads && keep_options(self, &options, error) && open_engine(self, error))
+    if (self->threads && keep_options(self, &options, error) && open_first_engine(self, error))
         return self;
     srcnn_close(self);
     return NULL;
@@ -132,27 +166,12 @@ bool check_process(const srcnn_upscaler *self, srcnn_error *error)
                 "the upscaler was opened before fork(); open another in this process");
 }
 
-static void forget(srcnn_upscaler *self, kept_program *kept)
-{
-    if (kept->loaded)
-        self->engine->unload(self->engine, kept->loaded);
-    *kept = (kept_program){0};
-}
-
-static void close_engine(srcnn_upscaler *self)
-{
-    for (int i = 0; i < KEPT_PROGRAMS; i++)
-        forget(self, &self->programs[i]);
-    if (self->engine)
-        self->engine->close(self->engine);
-    self->engine = NULL;
-}
-
 void srcnn_close(srcnn_upscaler *self)
 {
     if (!self || !check_process(self, NULL)) /* a child would wait for threads that it lacks */
         return;
-    close_engine(self);
+    runner_close(&self->half);
+    runner_close(&self->full);
     pool_destroy(self->threads);
     free(self->cache_folder);
     free(self);
@@ -163,26 +182,45 @@ const srcnn_info *srcnn_get_info(const srcnn_upscaler *self)
     return &self->info;
 }
 
-static kept_program *program_for(srcnn_upscaler *self, const network *net, srcnn_error *error)
+static const kept_program *vetted_program(srcnn_upscaler *self, const network *net,
+                                          srcnn_error *error)
 {
-    for (int i = 0; i < KEPT_PROGRAMS; i++)
-        if (self->programs[i].network_id == net->id)
-            return &self->programs[i];
-
-    kept_program *oldest = &self->programs[self->next_program];
-    self->next_program = (self->next_program + 1) % KEPT_PROGRAMS;
-    forget(self, oldest);
-    if (self->engine->load(self->engine, net, &oldest->loaded, error))
-        oldest->network_id = net->id;
-    else
-        forget(self, oldest);
-    return oldest->loaded ? oldest : NULL;
+    engine *half = self->half.engine;
+    kept_program *kept = runner_program(&self->half, net, error);
+    while (kept && !kept->vetted &&
+           run_test_card(half, kept->loaded, net, self->threads, &kept->spoiled, error))
+        kept->vetted = !kept->spoiled || !half->refine(kept->loaded);
+    if (kept && kept->vetted)
+        return kept;
+    announce(self, half); /* as the engine that failed */
+    return NULL;
 }
 
-static bool run_band(srcnn_upscaler *self, const network *net, const srcnn_image *source, int y,
-                     const srcnn_image *result, srcnn_error *error)
+/* The choice rests on the order alone, so that no picture's bytes depend on those before it. */
+static runner *runner_for(srcnn_upscaler *self, const band_order *order, srcnn_error *error)
 {
-    kept_program *kept = program_for(self, net, error);
+    if (!self->half.engine)
+        return &self->full;
+    const char *reason = "the result has more than 8 bits";
+    if (!order->is_deep) {
+        const kept_program *kept = vetted_program(self, order->network, error);
+        if (!kept)
+            return NULL;
+        reason = kept->spoiled ? "half precision would spoil this model" : NULL;
+    }
+    if (reason)
+        return need_full_precision(self, reason, error) ? &self->full : NULL;
+    self->info.precision_reason = NULL;
+    return &self->half;
+}
+
+static bool run_band(srcnn_upscaler *self, const band_order *order, srcnn_error *error)
+{
+    runner *chosen = runner_for(self, order, error);
+    if (!chosen)
+        return false;
+    announce(self, chosen->engine);
+    kept_program *kept = runner_program(chosen, order->network, error);
     if (!kept)
         return false;
     tile_limits limits = kept->loaded->limits;
@@ -190,14 +228,11 @@ static bool run_band(srcnn_upscaler *self, const network *net, const srcnn_image
         limits.width = min_int(limits.width, self->options.tile);
         limits.height = min_int(limits.height, self->options.tile);
     }
-    plan band = plan_make(net, source, 0, y, result, limits);
-    if (!self->engine->run(self->engine, kept->loaded, &band, error))
+    plan band = plan_make(order->network, &order->source, 0, order->y, &order->result, limits);
+    if (!chosen->engine->run(chosen->engine, kept->loaded, &band, error))
         return false;
-    if (!is_on_gpu(self))
-        return true;
-    return rule_out_blackout(&band, error) &&
-           (!may_fall_back(self) || kept->trusted ||
-            spot_check(&band, self->threads, &kept->trusted, error));
+    return !is_on_gpu(self) || !may_fall_back(self) || kept->trusted ||
+           spot_check(&band, self->threads, &kept->trusted, error);
 }
 
 static bool fall_back(srcnn_upscaler *self, srcnn_error *cause)
@@ -205,16 +240,17 @@ static bool fall_back(srcnn_upscaler *self, srcnn_error *cause)
     error_set(&self->fallback, cause->status, "the %s backend failed: %s",
               srcnn_backend_name(self->info.backend), cause->message);
     self->info.fallback_reason = self->fallback.message;
-    close_engine(self);
-    return open_engine(self, cause);
+    bool was_half = self->info.backend == SRCNN_BACKEND_VULKAN;
+    runner_close(was_half ? &self->half : &self->full);
+    return self->full.engine ||
+           open_engine(self, backend_row_of(self->info.backend)->successor, cause);
 }
 
-bool upscaler_run(srcnn_upscaler *self, const network *net, const srcnn_image *source, int y,
-                  const srcnn_image *result, srcnn_error *error)
+bool upscaler_run(srcnn_upscaler *self, const band_order *order, srcnn_error *error)
 {
     while (self->breakdown.status == SRCNN_OK) {
         srcnn_error cause;
-        if (run_band(self, net, source, y, result, &cause))
+        if (run_band(self, order, &cause))
             return true;
         if (cause.status != SRCNN_ERROR_DEVICE)
             return fail_with(error, &cause);

@@ -54,7 +54,9 @@ typedef struct settings {
 
     bool verify;
     srcnn_backend backend;
-    int device; /* -1: any */
+    srcnn_precision precision;
+    double expected_multiply_adds; /* which a command may work out: see srcnn_options */
+    int device;                    /* -1: any */
     int threads, tile;
 
     bool json, verbose, quiet;

@@ -4,10 +4,11 @@ import os
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
-from support import BUILD, NO_DRIVER, SAMPLE, SHARED, THOROUGH, srcnn
+from support import BUILD, NO_DRIVER, ROOT, SAMPLE, SHARED, THOROUGH, srcnn, vulkan_faults
 
 
 def unavailable(what):
@@ -15,9 +16,13 @@ def unavailable(what):
     (pytest.fail if os.environ.get("SRCNN_NO_SKIPS") else pytest.skip)(f"needs {what}")
 
 
-def pytest_collection_modifyitems(items):
+def build_settings():
     cache = BUILD / "CMakeCache.txt"
-    settings = cache.read_text() if cache.exists() else ""
+    return cache.read_text() if cache.exists() else ""
+
+
+def pytest_collection_modifyitems(items):
+    settings = build_settings()
     unwanted = {"full" if "SRCNN_OPTIONAL_CODECS:BOOL=OFF" in settings else "minimal"}
     if not THOROUGH:
         unwanted |= {"thorough"} if "-fsanitize=address" in settings else {"thorough", "exhaustive"}
@@ -111,6 +116,36 @@ def gl_backend(request):
 @pytest.fixture(params=["cpu", "compute", "fragment"])
 def backend(request):
     return checked(request.param)
+
+
+@pytest.fixture(scope="session")
+def vulkan_tools():
+    """Where glslang, lavapipe and the validation layers are, in versions that know matrices."""
+    folder = os.environ.get("SRCNN_VULKAN_TOOLS")
+    return Path(folder).resolve() if folder else None
+
+
+@pytest.fixture(scope="session")
+def vulkan(vulkan_tools):
+    """The environment for that lavapipe and its layers, or else for the machine's own driver."""
+    env = {}
+    if "-fsanitize=address" in build_settings():
+        known = ROOT / "tests/faults/driver_leaks.supp"
+        env = vulkan_faults("") | {"LSAN_OPTIONS": f"suppressions={known}:print_suppressions=0"}
+    if vulkan_tools:
+        env |= {
+            "VK_DRIVER_FILES": str(next(vulkan_tools.glob("share/vulkan/icd.d/lvp_*.json"))),
+            "VK_LAYER_PATH": str(vulkan_tools / "share/vulkan/explicit_layer.d"),
+            "LD_LIBRARY_PATH": str(vulkan_tools / "lib"),
+            "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
+            "VK_LAYER_VALIDATE_SYNC": "true",
+            "VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC": "true",
+        }
+    options = ["-o", "-", "-m", "bicubic", "-s", 1, "--backend", "vulkan"]
+    done = srcnn(SAMPLE, *options, env=env, status=None)
+    if "see --list-devices" in done.stderr:
+        unavailable(f"Vulkan with matrix units: {done.stderr}")
+    return env
 
 
 @pytest.fixture(scope="session")

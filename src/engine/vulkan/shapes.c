@@ -1,0 +1,149 @@
+#include "engine/vulkan/shapes.h"
+
+#include "base/numbers.h"
+#include "base/text.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LARGEST_SETTING = 256, MOST_THREADS = 512 };
+enum { MOST_FETCHES = 8 };      /* pieces that wait in a thread's registers */
+enum { FEW_WEIGHTS = 5 };       /* matrices of 16x16 */
+enum { LEAST_STRIP_ROWS = 16 }; /* in a flatter strip, too much goes on starting it */
+
+static bool apply_setting(tuning *self, const char *setting, int length)
+{
+    const struct {
+        const char *name;
+        int *value, least;
+    } members[] = {{"room=", &self->room, 1},
+                   {"rows=", &self->rows, 1},
+                   {"subgroups=", &self->subgroups, 1},
+                   {"resident=", &self->resident, 1},
+                   {"converts=", &self->converts, 0}};
+    for (int i = 0; i < COUNT_OF(members); i++) {
+        size_t name_length = strlen(members[i].name);
+        if (strncmp(setting, members[i].name, name_length) != 0)
+            continue;
+        char *end;
+        long value = strtol(setting + name_length, &end, 10);
+        *members[i].value = (int)value;
+        return end == setting + length && value >= members[i].least && value <= LARGEST_SETTING;
+    }
+    return false;
+}
+
+bool tuning_for(tuning *self, const card *gpu, srcnn_error *error)
+{
+    /* A matrix takes 4 of a thread's 255 registers on NVIDIA's cards, and 8 on AMD's. lavapipe has
+     * no limit, and so tests NVIDIA's shapes. The rest were the fastest on an H100. */
+    *self = (tuning){.room = gpu->is_nvidia || gpu->is_lavapipe ? 44 : 20,
+                     .rows = 4,
+                     .subgroups = 4,
+                     .resident = 8,
+                     .converts = true};
+    const char *settings = getenv("SRCNN_VULKAN_TUNING");
+    for (int length; settings && (length = next_word(&settings)) > 0; settings += length)
+        if (!apply_setting(self, settings, length))
+            return FAIL(error, SRCNN_ERROR_ARGUMENT, "SRCNN_VULKAN_TUNING cannot take \"%.*s\"",
+                        length, settings);
+    self->subgroups = min_int(self->subgroups, MOST_THREADS / gpu->lanes);
+    self->converts = self->converts && gpu->converts;
+    return true;
+}
+
+static int largest_divisor(int number, int most)
+{
+    int divisor = clamp_int(most, 1, number);
+    while (number % divisor != 0)
+        divisor--;
+    return divisor;
+}
+
+/* The registers go to weights if they all fit beside two rows, and what is left goes to rows. */
+static void share_out_registers(shader_constants *shape, const tuning *limits)
+{
+    int weights = shape->kernel * shape->taps_across * shape->input_planes;
+    shape->held = weights + 2 * (shape->kernel + 1) <= limits->room;
+    int sums = (limits->room - (shape->held ? weights : shape->kernel)) / 2;
+    shape->rows = clamp_int(sums - (shape->kernel - 1), 1, limits->rows * (shape->held ? 1 : 2));
+}
+
+static int staged_pixels(const shader_constants *shape)
+{
+    return shape->rows * (shape->strips * shape->m + shape->taps_across - 1);
+}
+
+static bool stages_fit(const shader_constants *shape, const card *gpu)
+{
+    int bytes_each = (shape->input_planes * PIECES + 1) * PIECE_BYTES;
+    return 2 * staged_pixels(shape) * bytes_each <= gpu->shared_bytes;
+}
+
+static bool fetches_fit(const shader_constants *shape)
+{
+    int pieces = staged_pixels(shape) * shape->input_planes * PIECES;
+    return pieces <= MOST_FETCHES * shape->teams * shape->strips * shape->lanes;
+}
+
+static shader_constants matrices_of(const card *gpu)
+{
+    return (shader_constants){.m = gpu->m, .n = gpu->n, .k = gpu->k, .lanes = gpu->lanes};
+}
+
+shader_constants convolution_shape(const card *gpu, const tuning *limits, int kernel,
+                                   int taps_across, int input_planes, int output_planes)
+{
+    shader_constants shape = matrices_of(gpu);
+    shape.kernel = kernel;
+    shape.taps_across = taps_across;
+    shape.input_planes = input_planes;
+    share_out_registers(&shape, limits);
+    shape.teams = largest_divisor(output_planes, limits->subgroups);
+    shape.strips = limits->subgroups / shape.teams;
+    while (shape.rows > 1 && !fetches_fit(&shape))
+        shape.rows--;
+    while (!stages_fit(&shape, gpu)) {
+        assert(shape.rows * shape.strips > 1); /* see LEAST_SHARED_BYTES */
+        if (shape.rows > shape.strips)
+            shape.rows--;
+        else
+            shape.strips /= 2;
+    }
+    shape.threads = shape.teams * shape.strips * shape.lanes;
+    return shape;
+}
+
+shader_constants srcnn915_shape(const card *gpu, const tuning *limits, bool split)
+{
+    enum {
+        MATRICES = 36,
+        SUMS = 4,
+        WINDOW_BYTES = 13 * PIECE_BYTES,
+        SHARE_BYTES = 32 * sizeof(float)
+    };
+    enum { PASSING_BYTES = 9 * PIECE_BYTES }; /* all for a pixel: see srcnn915.comp */
+    int subgroup_bytes = gpu->lanes * ((1 + split) * WINDOW_BYTES + SHARE_BYTES) +
+                         (limits->converts ? 0 : gpu->m * PASSING_BYTES);
+    int most_subgroups = (gpu->shared_bytes - 4 * SHARE_BYTES) / subgroup_bytes;
+    shader_constants shape = matrices_of(gpu);
+    shape.threads = largest_divisor(limits->subgroups, most_subgroups) * gpu->lanes;
+    shape.held = MATRICES + 2 * SUMS <= limits->room;
+    shape.rows = 1;
+    shape.split = split;
+    return shape;
+}
+
+/* Strips are as tall as still fills the card, since each begins by loading weights. They are whole
+ * stages, so their height changes the order of no sum. */
+int strip_rows_for(const card *gpu, const tuning *limits, const shader_constants *shape,
+                   int groups_across, int height)
+{
+    /* A convolution with few weights leaves registers for twice the subgroups. */
+    int weights = shape->kernel * shape->taps_across * shape->input_planes;
+    int resident = limits->resident * (weights > 0 && weights <= FEW_WEIGHTS ? 2 : 1);
+    int groups = gpu->multiprocessors * max_int(1, resident * shape->lanes / shape->threads);
+    int rows = divide_up(height, max_int(1, groups / groups_across));
+    return round_up(max_int(rows, LEAST_STRIP_ROWS), shape->rows);
+}
