@@ -90,8 +90,8 @@ typedef struct srcnn_model srcnn_model;
 /* The name of built-in model `index`, counting from 0, or NULL past the last. */
 const char *srcnn_model_builtin_name(int index);
 
-/* "srcnn", "fast", "best", "bicubic" or "nearest". The first three have a variant for sources that
- * have been through JPEG, such as "srcnn-jpeg". The last only repeats or drops whole pixels. */
+/* "srcnn", "fast", "best", "bicubic" or "nearest". The first three have a variant for compressed,
+ * noisy or aliased sources, such as "srcnn-jpeg". The last only repeats or drops whole pixels. */
 srcnn_model *srcnn_model_builtin(const char *name, srcnn_error *error);
 
 /* Reads the contents of a model file (docs/model-files.md), which may be freed afterwards. */
