@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import oracle
 import pytest
 from support import (
     ROOT,
@@ -34,9 +35,9 @@ OTHERS_MODELS = [
     *(f"published/dong-{shape}-x{scale}" for shape in (915, 955) for scale in (2, 3, 4)),
     *(f"trials/weights/{name}" for name in ("16x4-x2", "16x4-x3", "48x16-x3", "915-x3")),
 ]
-BUILT_IN = sorted(
-    path.stem for path in (ROOT / "models").glob("*.safetensors") if "jpeg" not in path.stem
-)
+BUILT_IN = [  # one of each architecture
+    f"{name}-x{scale}" for name in ("srcnn", "fast", "fast-jpeg", "best") for scale in (2, 3, 4)
+]
 SIZES = [(1, 1), (1, 300), (300, 1), (97, 61)]
 
 
@@ -56,7 +57,11 @@ def assert_matches_reference_engine(backend, source, *options, **keywords):
 
 def assert_matches_numpy(reference, backend, model, size, *options):
     source = save("source.png", photo(*size))
-    exact = reference.upscale(reference.read_image(source), reference.read_model(model))
+    tensors, metadata = oracle.read_model(model)
+    if metadata["format"] == "srcnn/2":
+        exact = oracle.run_model(reference.read_image(source), tensors, metadata)
+    else:
+        exact = reference.upscale(reference.read_image(source), reference.read_model(model))
     reference.write_image("expected.png", exact)
     found = upscale(source, "-m", model, "--backend", backend, *options)
     assert difference(found, pixels("expected.png")) <= 1
@@ -142,7 +147,7 @@ def test_reference_engine_against_numpy(reference, name):
 )
 def test_trained_models_against_numpy(shared, reference, backend, name):
     model = (ROOT / "models" if name in BUILT_IN else shared) / f"{name}.safetensors"
-    heavy = model.stat().st_size > 200_000
+    heavy = model.stat().st_size > 100_000
     for size in [(1, 1)] if heavy and not THOROUGH else SIZES:
         assert_matches_numpy(reference, backend, model, size)
     assert_matches_numpy(reference, backend, model, (23, 13), "--tile", 32)

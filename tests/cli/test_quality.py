@@ -25,6 +25,7 @@ WORN_FLOORS = {
     ("best", 4): 23.00,
 }
 VARIANTS = [*FLOORS, *(f"{name}-jpeg" for name in FLOORS)]
+X3_UNLESS_THOROUGH = [3, *(pytest.param(scale, marks=pytest.mark.thorough) for scale in (2, 4))]
 CLEAN = ("--cpu", "--denoise", "off")
 
 
@@ -54,7 +55,7 @@ def test_the_defaults_beat_the_paper(shared, reference, tmp_path, scale):
     assert score(shared, reference, tmp_path, "set5", scale, "--cpu") > PAPERS_SCORES[scale - 2]
 
 
-@pytest.mark.parametrize("scale", [2, 3, 4])
+@pytest.mark.parametrize("scale", X3_UNLESS_THOROUGH)
 def test_set14_ranks_the_models_alike(shared, reference, tmp_path, scale):
     found = [score(shared, reference, tmp_path, "set14", scale, *CLEAN, "-m", m) for m in FLOORS]
     assert SET14_FLOORS[scale - 2] <= found[0] < found[1] < found[2]
@@ -73,13 +74,8 @@ def rgb_score(originals, sources, scale, model):
     return np.mean([psnr(original[inner], result[inner]) for original, result in pairs])
 
 
-@pytest.mark.parametrize(
-    ("model", "scale"),
-    [
-        pytest.param(model, scale, marks=[] if scale == 3 else pytest.mark.thorough)
-        for model, scale in itertools.product(FLOORS, [2, 3, 4])
-    ],
-)
+@pytest.mark.parametrize("scale", X3_UNLESS_THOROUGH)
+@pytest.mark.parametrize("model", FLOORS)
 def test_worn_pictures(shared, model, scale):
     worn = shared / "eval/worn"
     kinds = sorted((worn / f"x{scale}").iterdir())
