@@ -88,7 +88,10 @@ def torch_python():
     program = os.environ.get("SRCNN_TORCH_PYTHON") or unavailable("SRCNN_TORCH_PYTHON")
 
     def run(*arguments, status=0):
-        done = subprocess.run([program, *map(str, arguments)], capture_output=True, text=True)
+        env = os.environ | {"OMP_NUM_THREADS": "1"}  # other tests have the other cores
+        done = subprocess.run(
+            [program, *map(str, arguments)], capture_output=True, text=True, env=env
+        )
         assert done.returncode == status, done.stderr
         return done
 

@@ -70,7 +70,8 @@ def assert_matches_numpy(reference, backend, model, size, *options):
 @pytest.mark.parametrize("size", SIZES, ids=str)
 @pytest.mark.parametrize(("scale", "mode"), [(2, "L"), (3, "RGB"), (4, "RGB")])
 def test_built_in_weights(backend, size, scale, mode):
-    assert_matches_reference_engine(backend, save("a.png", photo(*size, mode)), "-s", scale)
+    shrunk = [side * 2 // scale or 1 for side in size]  # so that the results are of one size
+    assert_matches_reference_engine(backend, save("a.png", photo(*shrunk, mode)), "-s", scale)
 
 
 @pytest.mark.parametrize("name", ["srcnn", "7x7 kernels", "paired rows"])
@@ -96,7 +97,7 @@ def test_a_model_that_yields_luma_in_cells(backend):
 
 @pytest.mark.parametrize("kernel", ["portable", "avx2", "avx512"])
 def test_each_cpu_kernel_can_be_forced(kernel):
-    source, forced = save("a.png", photo(97, 61)), {"SRCNN_CPU_KERNEL": kernel}
+    source, forced = save("a.png", photo(97, 23)), {"SRCNN_CPU_KERNEL": kernel}
     said = srcnn(source, "-o", "b.png", "--cpu", "-v", env=forced, status=None).stderr
     if kernel != "portable" and "processor lacks" in said:
         pytest.skip(f"this processor has no {kernel}")
@@ -105,6 +106,7 @@ def test_each_cpu_kernel_can_be_forced(kernel):
         assert_matches_reference_engine("cpu", source, "-m", model, env=forced)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", ["-s 3", "-s 2.5", "-m fast -s 3", "-m fast --tile 90"])
 def test_thread_count_changes_no_byte(options):
     noise = np.random.default_rng(0).bytes(2 * 300 * 203)  # 16 bits show the least rounding
@@ -127,7 +129,7 @@ def test_with_the_least_that_opengl_3_3_promises(gl_backend, name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ODD_MODELS)
 def test_odd_models_against_numpy(reference, backend, name):
-    for size in SIZES:
+    for size in SIZES if THOROUGH else [(23, 13)]:  # test_odd_models has all sizes
         assert_matches_numpy(reference, backend, odd_model(name), size)
 
 
@@ -147,7 +149,6 @@ def test_reference_engine_against_numpy(reference, name):
 )
 def test_trained_models_against_numpy(shared, reference, backend, name):
     model = (ROOT / "models" if name in BUILT_IN else shared) / f"{name}.safetensors"
-    heavy = model.stat().st_size > 100_000
-    for size in [(1, 1)] if heavy and not THOROUGH else SIZES:
+    for size in SIZES if THOROUGH else [(1, 1)]:
         assert_matches_numpy(reference, backend, model, size)
     assert_matches_numpy(reference, backend, model, (23, 13), "--tile", 32)

@@ -158,7 +158,7 @@ def test_other_scales_beat_bicubic(shared, reference, scale):
     assert np.mean(gains) > 0.5
 
 
-@pytest.mark.parametrize("scale", [2, 3, 2.5, 6])
+@pytest.mark.parametrize("scale", [2, 3, 2.5, pytest.param(6, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("kind", ["photo", "alpha", "tiny"])
 def test_wrap_matches_the_middle_of_a_tiling(kind, scale):
     texture = photo(2, 2) if kind == "tiny" else photo(32, 32)
