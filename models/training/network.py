@@ -39,7 +39,7 @@ class Architecture:
         return [Shape(*pair, kernel) for pair, kernel in zip(pairs, self.kernels, strict=True)]
 
 
-def initial_matrix(shape: Shape, is_last: bool = False) -> Tensor:
+def initial_matrix(shape: Shape, is_last: bool) -> Tensor:
     """A layer as SOAP sees it: a row for each output, of weights (k, k, in) and then the bias."""
     taps = shape.inputs * shape.kernel**2
     weight = torch.randn(shape.outputs, shape.kernel, shape.kernel, shape.inputs)

@@ -78,5 +78,5 @@ class PairMaker:
             pool = self.make(count)
             for turn in range(ORIENTATIONS):
                 for chosen in torch.randperm(count, device=pool.inputs.device).view(-1, batch):
-                    yield Pairs(*(half.index_select(0, chosen) for half in pool))
-                pool = Pairs(*(half.flip(3) if turn % 2 else half.mT.contiguous() for half in pool))
+                    yield Pairs(*(maps.index_select(0, chosen) for maps in pool))
+                pool = Pairs(*(maps.flip(3) if turn % 2 else maps.mT.contiguous() for maps in pool))

@@ -81,8 +81,7 @@ def trained_network(
     )
     seed(arguments.seed)
     maker = PairMaker(pictures.training, recipe, scale, device)
-    for report in train(network, recipe, maker, validation):
-        print(f"  {name_of(arguments, scale)}, {report}", flush=True)
+    train(name_of(arguments, scale), network, maker, validation)
     return network
 
 

@@ -1,7 +1,7 @@
 """The training loop, and the score on the validation pictures."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 import torch
@@ -49,8 +49,8 @@ def replayable(step: Callable[[], None], device: torch.device) -> Callable[[], N
     return graph.replay
 
 
-def train(network: Network, recipe: Recipe, maker: PairMaker, validation: Pairs) -> Iterator[str]:
-    """Yields a report now and then."""
+def train(name: str, network: Network, maker: PairMaker, validation: Pairs) -> None:
+    recipe = maker.recipe
     optimiser = Soap(network.stacks, recipe.weight_decay)
     batches = maker.batches()
     batch = next(batches)  # a recording reads the same memory each time
@@ -75,4 +75,5 @@ def train(network: Network, recipe: Recipe, maker: PairMaker, validation: Pairs)
         if (done + 1) * REPORTS % recipe.steps < REPORTS:
             psnr = validation_psnr(network, recipe, validation)
             seconds = time.monotonic() - started
-            yield f"step {done + 1}: {psnr:.3f} dB on validation, {seconds:.0f} s"
+            report = f"step {done + 1}: {psnr:.3f} dB on validation, {seconds:.0f} s"
+            print(f"  {name}, {report}", flush=True)

@@ -148,9 +148,10 @@ def table(srcnn: str) -> Iterator[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="+", type=Path)
+    models = [read_model(path) for path in parser.parse_args().models]
     for way in WAYS:  # compiling takes longest, and comes last
-        for path in parser.parse_args().models:
-            print(f"{speed_of(read_model(path), 'fp16', way):8.0f} {path.stem} {way}", flush=True)
+        for model in models:
+            print(f"{speed_of(model, 'fp16', way):8.0f} {model.path.stem} {way}", flush=True)
 
 
 if __name__ == "__main__":

@@ -98,11 +98,13 @@ def torch_python():
     return run
 
 
-@functools.cache
-def missing_opengl(backend):
+def missing_driver(backend, env=None):
     options = ["-o", "-", "-m", "bicubic", "-s", 1, "--backend", backend]
-    done = srcnn(SAMPLE, *options, status=None)
+    done = srcnn(SAMPLE, *options, env=env, status=None)
     return done.stderr if "see --list-devices" in done.stderr else None
+
+
+missing_opengl = functools.cache(missing_driver)
 
 
 def checked(backend):
@@ -144,10 +146,8 @@ def vulkan(vulkan_tools):
             "VK_LAYER_VALIDATE_SYNC": "true",
             "VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC": "true",
         }
-    options = ["-o", "-", "-m", "bicubic", "-s", 1, "--backend", "vulkan"]
-    done = srcnn(SAMPLE, *options, env=env, status=None)
-    if "see --list-devices" in done.stderr:
-        unavailable(f"Vulkan with matrix units: {done.stderr}")
+    if cause := missing_driver("vulkan", env):
+        unavailable(f"Vulkan with matrix units: {cause}")
     return env
 
 

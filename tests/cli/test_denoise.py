@@ -1,12 +1,11 @@
 """The built-in models, and the choice of their variants for worn pictures."""
 
 import io
-import json
-import math
 import re
 from pathlib import Path
 
 import numpy as np
+import oracle
 import pytest
 from PIL import Image, ImageFilter
 from support import (
@@ -149,12 +148,6 @@ def test_denoise_on_needs_a_variant():
     assert "no variant" in srcnn(SAMPLE, "-m", "bicubic", "--denoise", "on", status=2).stderr
 
 
-def weights_of(path):
-    data = path.read_bytes()
-    header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
-    return [tensor for name, tensor in header.items() if name.endswith(".weight")]
-
-
 def test_the_models_keep_to_their_budgets():
     rows = [line.split() for line in srcnn("--list-models").stdout.decode().splitlines()]
     costs = {row[0]: [int(word) for word in row[1:4]] for row in rows if row[0] in MODELS}
@@ -162,9 +155,10 @@ def test_the_models_keep_to_their_budgets():
     assert max(costs["fast"]) <= 8032 / 3
     assert all(np.less_equal(costs["best"], [160_000, 71_392, 40_447]))
     for scale in (2, 3, 4):
-        tensors = weights_of(ROOT / f"models/fast-jpeg-x{scale}.safetensors")
-        assert sum(math.prod(tensor["shape"]) for tensor in tensors) <= 8032 * scale**2
-    assert sum(path.stat().st_size for path in ROOT.glob("models/*.safetensors")) < 16e6
+        tensors, _ = oracle.read_model(ROOT / f"models/fast-jpeg-x{scale}.safetensors")
+        weights = [tensor for name, tensor in tensors.items() if name.endswith(".weight")]
+        assert sum(weight.size for weight in weights) <= 8032 * scale**2
+    assert sum(path.stat().st_size for path in ROOT.glob("models/*.safetensors")) < 12e6
 
 
 @pytest.mark.slow

@@ -4,6 +4,8 @@
  * GL_GPUS makes a GPU of each of its characters: a digit for its gigabytes, or N for NVIDIA's. */
 #define GL_GLEXT_PROTOTYPES
 #define EGL_NO_X11
+#include "settings.h"
+
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 #include <GL/gl.h>
@@ -20,8 +22,7 @@ static bool has_drawn, lacked_memory;
 
 static bool fault(const char *name)
 {
-    const char *list = getenv("GL_FAULTS");
-    return list && strstr(list, name);
+    return is_listed("GL_FAULTS", name);
 }
 
 static function driver(const char *name)
@@ -34,11 +35,8 @@ static function driver(const char *name)
 
 static bool has_memory(void)
 {
-    static long made;
-    const char *due = getenv("GL_OBJECT_FAULT");
-    if (!due || ++made != strtol(due, NULL, 10))
+    if (!is_due("GL_OBJECT_FAULT"))
         return true;
-    fputs("[fault]\n", stderr);
     lacked_memory = true;
     return false;
 }

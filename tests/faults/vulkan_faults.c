@@ -1,5 +1,7 @@
 /* Stands between the program and Vulkan's loader, and misbehaves as VULKAN_FAULTS lists.
  * VULKAN_OBJECT_FAULT=N leaves no memory for the Nth call that makes something. */
+#include "settings.h"
+
 #include <dlfcn.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -13,8 +15,7 @@ static bool has_dispatched;
 
 static bool fault(const char *name)
 {
-    const char *list = getenv("VULKAN_FAULTS");
-    return list && strstr(list, name);
+    return is_listed("VULKAN_FAULTS", name);
 }
 
 /* The program gets this library instead, which is linked to the loader for all that it lacks. */
@@ -35,12 +36,7 @@ int dlclose(void *handle)
 
 static bool has_memory(void)
 {
-    static long made;
-    const char *due = getenv("VULKAN_OBJECT_FAULT");
-    if (!due || ++made != strtol(due, NULL, 10))
-        return true;
-    fputs("[fault]\n", stderr);
-    return false;
+    return !is_due("VULKAN_OBJECT_FAULT");
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own

@@ -1,7 +1,7 @@
 #include "engine/vulkan/centres.h"
 
-#include "base/floats.h"
 #include "base/memory.h"
+#include "engine/vulkan/weights.h"
 
 #include <stdlib.h>
 
@@ -54,7 +54,7 @@ static void run_layer(const node *conv, const maps *from, maps *to, channel_valu
             map[i] = ended(&conv->ending, output, map[i] + conv->constants[output]);
             total += map[i];
         }
-        means->of[output] = (float)float_from(half_from(total / PIXELS), 16);
+        means->of[output] = high_part(total / PIXELS);
     }
 }
 

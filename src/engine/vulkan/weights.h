@@ -24,8 +24,13 @@ static inline size_t weight_place(const card *gpu, int output, int input, int in
     return (matrix * gpu->n + output % gpu->n) * gpu->k + input % gpu->k;
 }
 
-/* What half precision leaves out of a value. */
+/* What half precision keeps of a value, and what it leaves out. */
+static inline float high_part(float value)
+{
+    return (float)float_from(half_from(value), 16);
+}
+
 static inline float low_part(float value)
 {
-    return value - (float)float_from(half_from(value), 16);
+    return value - high_part(value);
 }
