@@ -5,6 +5,8 @@ layout(std430, binding = 0) readonly restrict buffer Source { uint source_words[
 
 #ifndef VULKAN
 uniform int source_pitch; // pixels from one row to the next
+
+#define UNROLLED(i, count) for (int i = 0; i < (count); i++) // as drivers do with such short loops
 #endif
 
 shared vec3 columns[RUN + 4];

@@ -39,11 +39,4 @@ float network_output(int colour, ivec2 pixel)
 }
 #endif
 
-void main()
-{
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    vec3 yielded = vec3(0);
-    for (int i = 0; i < COLOURS; i++)
-        yielded[i] = pixel.x < width ? network_output(i, pixel) : 0.0;
-    write_run(finished(origin + pixel, yielded), pitch);
-}
+void main() { finish_run(origin, width, pitch); }

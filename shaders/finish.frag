@@ -24,5 +24,5 @@ void main()
 #else
     vec3 outputs = vec3(OUTPUT(0));
 #endif
-    colour = COLOUR(vec4(finished(origin + pixel, outputs), 1));
+    colour = COLOUR(vec4(finished(origin + pixel, bicubic(origin + pixel, SCALE), outputs), 1));
 }

@@ -52,7 +52,7 @@ vec3 as_network_sees(vec3 colour) { return COLOURS == CHANNELS ? colour : vec3(l
 vec3 network_input(ivec2 pixel)
 {
     const int zoom = SCALE / CELL;
-    vec3 colour = as_network_sees(bicubic(pixel, zoom));
+    vec3 colour = as_network_sees(zoom == 1 ? clamped_source_at(pixel) : bicubic(pixel, zoom));
     bool outside = clamp(pixel, ivec2(0), source_size * zoom - 1) != pixel;
     return ZERO_BORDER == 1 && outside ? vec3(0) : colour;
 }
@@ -72,24 +72,25 @@ vec3 bilinear(ivec2 pixel)
 }
 
 // What the network's output is added to.
-vec3 base_at(ivec2 pixel)
+vec3 base_at(ivec2 pixel, vec3 enlarged)
 {
     if (BASE == NEAREST_BASE)
         return clamped_source_at(pixel / SCALE);
     if (BASE == BILINEAR_BASE)
         return bilinear(pixel);
     if (BASE == BICUBIC_BASE)
-        return bicubic(pixel, SCALE);
+        return enlarged;
     return vec3(0);
 }
 
-// With luma, U and V stay bicubic, so going back from YUV adds the change in Y to R, G and B.
-vec3 finished(ivec2 pixel, vec3 outputs)
+// `enlarged` is the pixel's bicubic. With luma, U and V stay so, and going back from YUV adds the
+// change in Y to R, G and B.
+vec3 finished(ivec2 pixel, vec3 enlarged, vec3 outputs)
 {
+    vec3 base = base_at(pixel, enlarged);
     if (COLOURS == 3)
-        return base_at(pixel) + (CHANNELS == 3 ? outputs : vec3(luma_of_rgb(outputs)));
-    vec3 colour = bicubic(pixel, SCALE);
+        return base + (CHANNELS == 3 ? outputs : vec3(luma_of_rgb(outputs)));
     if (BASE == BICUBIC_BASE)
-        return colour + outputs.x;
-    return colour + (outputs.x + luma_of(base_at(pixel)) - luma_of(colour));
+        return enlarged + outputs.x;
+    return enlarged + (outputs.x + luma_of(base) - luma_of(enlarged));
 }

@@ -4,7 +4,7 @@
 #include "launch.glsl"
 #include "../picture.glsl"
 #include "../enlarge_run.glsl"
-#include "../write_run.glsl"
+#include "../finish_run.glsl"
 
 layout(std430, binding = 1) readonly restrict buffer Maps { uint maps[]; };
 
@@ -17,11 +17,4 @@ float network_output(int colour, ivec2 pixel)
     return channel % 2 == 0 ? pair.x : pair.y;
 }
 
-void main()
-{
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    vec3 yielded = vec3(0);
-    UNROLLED(i, COLOURS)
-        yielded[i] = pixel.x < size.x ? network_output(i, pixel) : 0.0;
-    write_run(finished(origin + pixel, yielded), result_pitch);
-}
+void main() { finish_run(origin, size.x, result_pitch); }

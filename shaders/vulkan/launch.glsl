@@ -44,7 +44,7 @@ layout(push_constant) uniform Parameters {
     int strip_rows;
 };
 
-#define RUN 256
+#define RUN 128
 const int PLANE = 16, PIECES = PLANE / 8, MAX_CHANNELS = 256;
 const int NEAREST_BASE = 1, BILINEAR_BASE = 2, BICUBIC_BASE = 3;
 const int SIGMOID = 1, SILU = 2, TANH = 3;

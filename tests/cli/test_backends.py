@@ -250,7 +250,7 @@ def validate_shader(validator, name, version, constants):
     constants |= {"SLOPED": 1, "ZEROED": 1, "MULTIPLIES": 1}
     enlarge = "enlarge_run.glsl" if name.endswith(".comp") else "enlarge_pixel.glsl"
     files = ["picture.glsl", enlarge] if name.startswith(("input", "finish")) else ["step.glsl"]
-    files += ["write_run.glsl"] * (name == "finish.comp")
+    files += ["finish_run.glsl"] * (name == "finish.comp")
     files = ["maps.glsl"] * (not name.endswith(".comp")) + files + [name]
     lines = [f"#version {version}", *(f"#define {key} {value}" for key, value in constants.items())]
     Path(name).write_text("\n".join(lines + [(ROOT / "shaders" / f).read_text() for f in files]))

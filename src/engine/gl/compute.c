@@ -1,10 +1,9 @@
 /* The OpenGL 4.3 technique: compute shaders over storage buffers. */
 #include "base/numbers.h"
 #include "engine/gl/dispatch.h"
+#include "engine/gpu/runs.h"
 
 #include <stdlib.h>
-
-enum { RUN = 256 }; /* pixels of a row that one group begins or finishes */
 
 typedef struct compute {
     technique base;
@@ -73,7 +72,7 @@ static bool prepare(technique *base, const program *loaded, const tile *part, sr
 
     shader_recipe input = run_recipe("input.comp", part);
     shader_recipe finish = run_recipe("finish.comp", part);
-    finish.preludes[2] = "write_run.glsl";
+    finish.preludes[2] = "finish_run.glsl";
     recipe_define(&finish, "RESULT_BITS", 8 * (int)sample_bytes(part->result.sample));
     recipe_append(&finish, "%s", steps->finish.constants);
     return shader_get(base->shaders, &input, &self->input_shader, error) &&
@@ -104,11 +103,6 @@ static void use_shader(GLuint shader, const tile *part)
     set_int(shader, "source_pitch", staged_pitch(&part->source));
 }
 
-static void dispatch_pixels(int width, int height)
-{
-    dispatch(divide_up(width, RUN), height, 1);
-}
-
 static void draw(technique *base, const program *loaded, const tile *part)
 {
     const compute *self = (const compute *)base;
@@ -122,7 +116,7 @@ static void draw(technique *base, const program *loaded, const tile *part)
     set_pair(self->input_shader, "origin", input.x, input.y);
     set_pair(self->input_shader, "plane_size", plane.width, plane.height);
     bind_storage(BIND_OUTPUT, working[0].name);
-    dispatch_pixels(plane.width, plane.height);
+    dispatch(divide_up(plane.width, RUN), plane.height, 1);
 
     GLuint outputs = steps->runner->run(steps, part, working, &base->pace);
 
@@ -134,7 +128,8 @@ static void draw(technique *base, const program *loaded, const tile *part)
     glUniform1f(glGetUniformLocation(self->finish_shader, "bias"), steps->finish_bias);
     bind_storage(BIND_INPUT, outputs);
     bind_storage(BIND_OUTPUT, self->result.name);
-    dispatch_pixels(part->output.width, part->output.height);
+    group_count groups = finishing_groups(part);
+    dispatch(groups.across, groups.down, 1);
 }
 
 static void destroy(technique *base)

@@ -3,10 +3,10 @@
  */
 #pragma once
 
+#include "engine/gpu/runs.h"
 #include "engine/plan.h"
 
 enum { PLANE = 16, PIECE_BYTES = 16, PIECES = 2 }; /* a plane's channels, and its pixels' pieces */
-enum { RUN = 256 };                                /* threads in a group, unless it multiplies */
 
 /* Specialisation constants, in the order of their IDs. A shader ignores those that it lacks. */
 typedef struct shader_constants {
