@@ -4,6 +4,9 @@
 // A group is TEAMS subgroups for different planes, on each of STRIPS neighbouring strips. It stages
 // ROWS rows of the input at a time, and fetches the next while it multiplies. Each staged row goes
 // into all the KERNEL rows of sums that it reaches, which makes KERNEL products of one load.
+//
+// With TAIL_PLANES, a 1x1 convolution follows. The teams then make all planes between them, and pass
+// those through shared memory. The tail's channels and matrices are stored after their own.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "launch.glsl"
@@ -23,16 +26,22 @@ const int STAGE = ROWS * COLUMNS * PIXEL;
 const int FETCHES = ROWS * INPUT_PLANES * COLUMNS * PIECES;
 const int TURNS = (FETCHES + THREADS - 1) / THREADS;
 
+const int TAIL_BLOCKS = TAIL_PLANES * BLOCKS, TAIL_TERMS = TEAMS * PLANE / K;
+const int TAIL_MATRICES = TAIL_BLOCKS * TAIL_TERMS, FIRST_TAIL_MATRIX = TEAMS * BLOCKS * TERMS * KERNEL;
+const int PASSED_PIXEL = TEAMS * PIECES + 1;
+
 layout(std430, binding = 1) readonly restrict buffer Operand { uvec4 operand[]; };
 layout(std430, binding = 2) writeonly restrict buffer Results { uvec4 results[]; };
 
 shared uvec4 stages[2 * STAGE];
+shared uvec4 passed[TAIL_PLANES > 0 ? ROWS * STRIPS * M * PASSED_PIXEL : 1];
 
 Weights held[UNROLLED_TERMS * BLOCKS * KERNEL];
+Weights held_tail[HELD * TAIL_MATRICES + 1]; // as no array may be empty
 Sums sums[OPEN_ROWS * BLOCKS];
 uvec4 fetched[TURNS];
 
-int strip, first_block;
+int strip, team, first_block;
 
 struct Piece {
     ivec2 at;
@@ -106,7 +115,7 @@ void add_stage(int stage)
     }
 }
 
-void write_block(Sums block, int channel, ivec2 at)
+Outputs ended_block(Sums block, int channel)
 {
     Sums factors = Sums(0.0);
     if (SLOPED == 1)
@@ -118,21 +127,74 @@ void write_block(Sums block, int channel, ivec2 at)
         coopMatLoad(centre, centres, channel, 0, BY_ROWS);
         block -= centre;
     }
-    coopMatStore(Outputs(block), results, piece_at(channel / PLANE, at) + channel % PLANE / 8, PIECES, BY_ROWS);
+    return Outputs(block);
+}
+
+void write_block(Outputs block, int channel, ivec2 at)
+{
+    coopMatStore(block, results, piece_at(channel / PLANE, at) + channel % PLANE / 8, PIECES, BY_ROWS);
+}
+
+int passed_at(int row, int channel) { return (row * STRIPS + strip) * M * PASSED_PIXEL + channel / 8; }
+
+Weights tail_weights(int index)
+{
+    if (HELD == 1)
+        return held_tail[index];
+    return stored_weights(FIRST_TAIL_MATRIX + index);
+}
+
+void write_tail(int row, ivec2 at)
+{
+    Inputs pixels[TAIL_TERMS];
+    UNROLLED(term, TAIL_TERMS)
+        coopMatLoad(pixels[term], passed, passed_at(row, term * K), PASSED_PIXEL, BY_ROWS);
+    UNROLLED(block, TAIL_BLOCKS) {
+        int stored_channel = TEAMS * PLANE + block * N;
+        Sums sum = stored_biases(stored_channel);
+        UNROLLED(term, TAIL_TERMS)
+            sum = coopMatMulAdd(pixels[term], tail_weights(block * TAIL_TERMS + term), sum);
+        write_block(ended_block(sum, stored_channel), block * N, at);
+    }
+}
+
+// Of the ROWS rows of sums from `at` down, which are complete, those from `first` to before `end`.
+void write_rows(ivec2 at, int first, int end)
+{
+    UNROLLED(i, ROWS * BLOCKS) {
+        int row = i / BLOCKS, channel = (first_block + i % BLOCKS) * N;
+        if (TAIL_PLANES > 0)
+            coopMatStore(ended_block(sums[i], channel), passed, passed_at(row, channel), PASSED_PIXEL, BY_ROWS);
+        else if (row >= first && row < end)
+            write_block(ended_block(sums[i], channel), channel, at + ivec2(0, row));
+    }
+    if (TAIL_PLANES == 0)
+        return;
+    barrier();
+    [[dont_unroll]] for (int row = max(first, 0) + team; row < min(end, ROWS); row += TEAMS)
+        write_tail(row, at + ivec2(0, row));
+}
+
+void hold_weights()
+{
+    UNROLLED(term, UNROLLED_TERMS)
+        load_term(term, term);
+    UNROLLED(i, TAIL_MATRICES)
+        held_tail[i] = stored_weights(FIRST_TAIL_MATRIX + i);
 }
 
 void main()
 {
     strip = int(gl_SubgroupID) / TEAMS;
-    first_block = (int(gl_WorkGroupID.x) * TEAMS + int(gl_SubgroupID) % TEAMS) * BLOCKS;
+    team = int(gl_SubgroupID) % TEAMS;
+    first_block = (int(gl_WorkGroupID.x) * TEAMS + team) * BLOCKS;
     ivec2 corner = ivec2(gl_WorkGroupID.yz) * ivec2(STRIPS * M, strip_rows);
     int left = corner.x + strip * M, height = min(strip_rows, size.y - corner.y);
-    int input_rows = height + KERNEL - 1;
+    int input_rows = height + KERNEL - 1, wanted_rows = left < size.x ? height : 0;
 
     fetch(corner + offsets.x, input_rows);
     if (HELD == 1)
-        UNROLLED(term, UNROLLED_TERMS)
-            load_term(term, term);
+        hold_weights();
     UNROLLED(i, OPEN_ROWS * BLOCKS)
         sums[i] = stored_biases((first_block + i % BLOCKS) * N);
 
@@ -142,11 +204,8 @@ void main()
         fetch(corner + offsets.x + ivec2(0, y + ROWS), input_rows - y - ROWS);
         add_stage(stage);
 
-        UNROLLED(i, ROWS * BLOCKS) {
-            int row = y - (KERNEL - 1) + i / BLOCKS;
-            if (row >= 0 && row < height && left < size.x)
-                write_block(sums[i], (first_block + i % BLOCKS) * N, ivec2(left, corner.y + row));
-        }
+        int top = y - (KERNEL - 1);
+        write_rows(ivec2(left, corner.y + top), -top, wanted_rows - top);
         UNROLLED(i, (KERNEL - 1) * BLOCKS)
             sums[i] = sums[i + ROWS * BLOCKS];
         UNROLLED(i, ROWS * BLOCKS)

@@ -141,6 +141,34 @@ static void settle_needs(schedule *self, bool zero_border)
     }
 }
 
+static bool end_alike(const ending *a, const ending *b)
+{
+    return a->low == b->low && a->high == b->high && a->curve == b->curve &&
+           !a->slopes == !b->slopes;
+}
+
+static bool can_be_tail(const schedule *self, int index, int widest)
+{
+    const step *head = &self->steps[index - 1];
+    const node *tail = &self->steps[index].node;
+    int channels = max_int(head->node.inputs, max_int(tail->inputs, tail->outputs));
+    return head->node.op == CONVOLVE && !head->is_tail && head->last_reader == index &&
+           tail->op == CONVOLVE && tail->kernel == 1 && channels <= widest &&
+           end_alike(&head->node.ending, &tail->ending);
+}
+
+/* A tail is written while its head's operand is still being read. */
+static void find_tails(schedule *self, int widest)
+{
+    for (int i = 2; i < self->count; i++) {
+        if (!can_be_tail(self, i, widest))
+            continue;
+        self->steps[i].is_tail = true;
+        step *operand = &self->steps[self->steps[i - 1].node.operands[0]];
+        operand->last_reader = max_int(operand->last_reader, i);
+    }
+}
+
 static bool assign_buffers(schedule *self, srcnn_error *error)
 {
     int *busy_until = allocate((size_t)self->count, sizeof(int), error);
@@ -148,6 +176,8 @@ static bool assign_buffers(schedule *self, srcnn_error *error)
         return false;
     for (int i = 0; i < self->count; i++) {
         step *next = &self->steps[i];
+        if (tail_of(self, next))
+            continue;
         int index = min_int(i, 1);
         while (index < self->buffer_count && busy_until[index] >= i)
             index++;
@@ -170,6 +200,7 @@ bool schedule_make(schedule *self, const network *net, rewrites allowed, srcnn_e
     if (!self->steps || !self->buffer_channels || !append_nodes(self, net, allowed, error))
         return false;
     settle_needs(self, net->zero_border);
+    find_tails(self, allowed.widest_tail);
     return assign_buffers(self, error);
 }
 

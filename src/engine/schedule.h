@@ -16,6 +16,7 @@ typedef enum step_method {
 typedef struct step {
     node node; /* whose operands are steps */
     step_method method;
+    bool is_tail; /* a 1x1 convolution that runs with the step before, whose value is not stored */
     int margin;
     bool zeroed;     /* beyond the picture's edges, for the kernels that read it */
     int last_reader; /* 0 for the output */
@@ -34,6 +35,7 @@ typedef struct schedule {
 typedef struct rewrites {
     bool winograd;
     int largest_gather; /* the side of its kernel */
+    int widest_tail;    /* in channels, from its head's input to its own output */
 } rewrites;
 
 /* Fills a zeroed schedule, which must be freed even if this fails. It borrows the network's
@@ -50,6 +52,12 @@ static inline const step *schedule_output(const schedule *self)
 static inline const step *operand_of(const schedule *self, const step *reader, int index)
 {
     return &self->steps[reader->node.operands[index]];
+}
+
+/* NULL if it has none. */
+static inline const step *tail_of(const schedule *self, const step *head)
+{
+    return head != schedule_output(self) && head[1].is_tail ? head + 1 : NULL;
 }
 
 /* How far right and down in an operand the reader's first pixel finds its first tap. */

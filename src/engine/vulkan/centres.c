@@ -58,18 +58,21 @@ static void run_layer(const node *conv, const maps *from, maps *to, channel_valu
     }
 }
 
-bool find_centres(const network *net, channel_values *centres, srcnn_error *error)
+channel_values *find_centres(const network *net, srcnn_error *error)
 {
-    maps *both = allocate(2, sizeof *both, error);
-    if (!both)
-        return false;
+    channel_values *centres = allocate((size_t)net->node_count, sizeof *centres, error);
+    maps *both = centres ? allocate(2, sizeof *both, error) : NULL;
+    if (!both) {
+        free(centres);
+        return NULL;
+    }
     for (int colour = 0; colour < network_colours(net); colour++)
         for (int i = 0; i < PIXELS; i++)
             both[0].of[colour][i] = (float)(NOISE >> i & 1);
     for (int i = 1; i < net->node_count - 1; i++)
         run_layer(&net->nodes[i], &both[(i - 1) % 2], &both[i % 2], &centres[i]);
     free(both);
-    return true;
+    return centres;
 }
 
 float centred_bias(const node *conv, const channel_values *centres, int output)

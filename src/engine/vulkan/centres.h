@@ -13,8 +13,8 @@ typedef struct channel_values {
 /* Zeros beyond a border would have to move too, and an enlargement never looks like noise. */
 bool can_be_centred(const network *net);
 
-/* For each node of such a network. Those of its input and output are left alone. */
-bool find_centres(const network *net, channel_values *centres, srcnn_error *error);
+/* For each node of such a network; zeros for its input and output. The caller frees them. */
+channel_values *find_centres(const network *net, srcnn_error *error);
 
 /* The bias for an operand that has been centred. */
 float centred_bias(const node *conv, const channel_values *centres, int output);

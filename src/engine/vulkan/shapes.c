@@ -8,7 +8,8 @@
 #include <string.h>
 
 enum { LARGEST_SETTING = 256, MOST_THREADS = 512 };
-enum { MOST_FETCHES = 8 };      /* pieces that wait in a thread's registers */
+enum { MOST_FETCHES = 8 }; /* pieces that wait in a thread's registers */
+enum { MOST_TAIL_PLANES = 4 };
 enum { FEW_WEIGHTS = 5 };       /* matrices of 16x16 */
 enum { LEAST_STRIP_ROWS = 16 }; /* in a flatter strip, too much goes on starting it */
 
@@ -61,10 +62,17 @@ static int largest_divisor(int number, int most)
     return divisor;
 }
 
+/* Of 16x16, that a subgroup multiplies by. */
+static int weight_matrices(const shader_constants *shape)
+{
+    return shape->kernel * shape->taps_across * shape->input_planes +
+           shape->teams * shape->tail_planes;
+}
+
 /* The registers go to weights if they all fit beside two rows, and what is left goes to rows. */
 static void share_out_registers(shader_constants *shape, const tuning *limits)
 {
-    int weights = shape->kernel * shape->taps_across * shape->input_planes;
+    int weights = weight_matrices(shape);
     shape->held = weights + 2 * (shape->kernel + 1) <= limits->room;
     int sums = (limits->room - (shape->held ? weights : shape->kernel)) / 2;
     shape->rows = clamp_int(sums - (shape->kernel - 1), 1, limits->rows * (shape->held ? 1 : 2));
@@ -77,8 +85,9 @@ static int staged_pixels(const shader_constants *shape)
 
 static bool stages_fit(const shader_constants *shape, const card *gpu)
 {
-    int bytes_each = (shape->input_planes * PIECES + 1) * PIECE_BYTES;
-    return 2 * staged_pixels(shape) * bytes_each <= gpu->shared_bytes;
+    int staged = 2 * staged_pixels(shape) * (shape->input_planes * PIECES + 1);
+    int passed = shape->rows * shape->strips * shape->m * (shape->teams * PIECES + 1);
+    return (staged + (shape->tail_planes ? passed : 1)) * PIECE_BYTES <= gpu->shared_bytes;
 }
 
 static bool fetches_fit(const shader_constants *shape)
@@ -92,16 +101,22 @@ static shader_constants matrices_of(const card *gpu)
     return (shader_constants){.m = gpu->m, .n = gpu->n, .k = gpu->k, .lanes = gpu->lanes};
 }
 
-shader_constants convolution_shape(const card *gpu, const tuning *limits, int kernel,
-                                   int taps_across, int input_planes, int output_planes)
+/* One group must make all of a tail's input, at a plane for each subgroup. */
+int widest_tail(const tuning *limits)
+{
+    return min_int(limits->subgroups, MOST_TAIL_PLANES) * PLANE;
+}
+
+shader_constants convolution_shape(const card *gpu, const tuning *limits, convolution_size size)
 {
     shader_constants shape = matrices_of(gpu);
-    shape.kernel = kernel;
-    shape.taps_across = taps_across;
-    shape.input_planes = input_planes;
-    share_out_registers(&shape, limits);
-    shape.teams = largest_divisor(output_planes, limits->subgroups);
+    shape.kernel = size.kernel;
+    shape.taps_across = size.taps_across;
+    shape.input_planes = size.input_planes;
+    shape.tail_planes = size.tail_planes;
+    shape.teams = largest_divisor(size.output_planes, limits->subgroups);
     shape.strips = limits->subgroups / shape.teams;
+    share_out_registers(&shape, limits);
     while (shape.rows > 1 && !fetches_fit(&shape))
         shape.rows--;
     while (!stages_fit(&shape, gpu)) {
@@ -141,7 +156,7 @@ int strip_rows_for(const card *gpu, const tuning *limits, const shader_constants
                    int groups_across, int height)
 {
     /* A convolution with few weights leaves registers for twice the subgroups. */
-    int weights = shape->kernel * shape->taps_across * shape->input_planes;
+    int weights = weight_matrices(shape);
     int resident = limits->resident * (weights > 0 && weights <= FEW_WEIGHTS ? 2 : 1);
     int groups = gpu->multiprocessors * max_int(1, resident * shape->lanes / shape->threads);
     int rows = divide_up(height, max_int(1, groups / groups_across));

@@ -16,9 +16,17 @@ typedef struct tuning {
 /* Fails if the variable is set, and is wrong. */
 bool tuning_for(tuning *self, const card *gpu, srcnn_error *error);
 
+/* What a launch of convolve.comp has to do. */
+typedef struct convolution_size {
+    int kernel, taps_across;
+    int input_planes, output_planes, tail_planes;
+} convolution_size;
+
+/* For the schedule's rewrites. */
+int widest_tail(const tuning *limits);
+
 /* The constants of convolve.comp, but for its ending. */
-shader_constants convolution_shape(const card *gpu, const tuning *limits, int kernel,
-                                   int taps_across, int input_planes, int output_planes);
+shader_constants convolution_shape(const card *gpu, const tuning *limits, convolution_size size);
 
 shader_constants srcnn915_shape(const card *gpu, const tuning *limits, bool split);
 

@@ -33,13 +33,14 @@ static void pack_filter(const card *gpu, const node *first, int feature, uint16_
 static bool pack(matrix_network *self, const network *net, buffer *weights, srcnn_error *error)
 {
     const node *first = &net->nodes[1], *second = &net->nodes[2], *third = &net->nodes[3];
-    stored_weights *packed = weights_append(weights, second, HALVES, error);
+    stored_weights *packed = weights_append(weights, HALVES, error);
     if (!packed)
         return false;
     packed->constants[MAPS] = third->constants[0];
     for (int feature = 0; feature < FEATURES; feature++)
         pack_filter(self->gpu, first, feature, packed->matrices);
     for (int map = 0; map < MAPS; map++) {
+        packed->constants[map] = second->constants[map];
         for (int feature = 0; feature < FEATURES; feature++)
             packed->matrices[SECOND + weight_place(self->gpu, map, feature, FEATURES, 0, 1)] =
                 half_from(node_weight(second, map, feature, 0, 0));

@@ -49,40 +49,65 @@ static void pack_unfolded(const card *gpu, const node *conv, uint16_t *matrices)
     }
 }
 
-static shader_constants shape_of(const matrix_network *self, const node *conv)
+static convolution_size size_of(const schedule *order, const step *conv)
 {
-    bool unfolded = reads_input(conv);
-    return convolution_shape(self->gpu, self->limits, conv->kernel, unfolded ? 1 : conv->kernel,
-                             unfolded ? unfolded_planes(&self->order, conv)
-                                      : planes_of(conv->inputs),
-                             planes_of(conv->outputs));
+    const node *work = &conv->node;
+    const step *tail = tail_of(order, conv);
+    bool unfolded = reads_input(work);
+    return (convolution_size){.kernel = work->kernel,
+                              .taps_across = unfolded ? 1 : work->kernel,
+                              .input_planes =
+                                  unfolded ? unfolded_planes(order, work) : planes_of(work->inputs),
+                              .output_planes = planes_of(work->outputs),
+                              .tail_planes = tail ? planes_of(tail->node.outputs) : 0};
 }
 
-static size_t half_count(const matrix_network *self, const node *work)
+static size_t half_count(const schedule *order, const step *work)
 {
-    if (work->op != CONVOLVE)
+    if (!work || work->node.op != CONVOLVE)
         return 0;
-    shader_constants shape = shape_of(self, work);
-    return (size_t)shape.kernel * shape.taps_across * shape.input_planes * PLANE *
-           planes_of(work->outputs) * PLANE;
+    convolution_size size = size_of(order, work);
+    return (size_t)size.kernel * size.taps_across * size.input_planes * PLANE * size.output_planes *
+           PLANE;
 }
 
+/* `centres` is NULL, or has those of every step. */
+static void pack_channels(const node *work, int index, const channel_values *centres,
+                          stored_weights *stored, int first)
+{
+    for (int i = 0; i < work->outputs; i++) {
+        stored->constants[first + i] = work->constants ? work->constants[i] : 0;
+        stored->slopes[first + i] = work->ending.slopes ? work->ending.slopes[i] : 0;
+        if (centres) {
+            stored->constants[first + i] = centred_bias(work, &centres[work->operands[0]], i);
+            stored->centres[first + i] = centres[index].of[i];
+        }
+    }
+}
+
+/* With its tail, if it has one. */
 static bool pack_step(matrix_network *self, int index, const channel_values *centres,
                       buffer *weights, srcnn_error *error)
 {
-    const node *work = &self->order.steps[index].node;
+    const schedule *order = &self->order;
+    const step *head = &order->steps[index], *tail = tail_of(order, head);
+    size_t own_halves = half_count(order, head);
     self->weights_offsets[index] = weights->size;
-    stored_weights *added = weights_append(weights, work, half_count(self, work), error);
-    if (!added || work->op != CONVOLVE)
-        return added != NULL;
-    for (int output = 0; output < work->outputs; output++) {
-        added->constants[output] = centred_bias(work, &centres[work->operands[0]], output);
-        added->centres[output] = centres[index].of[output];
-    }
-    if (reads_input(work))
-        pack_unfolded(self->gpu, work, added->matrices);
+    stored_weights *added = weights_append(weights, own_halves + half_count(order, tail), error);
+    if (!added)
+        return false;
+    pack_channels(&head->node, index, centres, added, 0);
+    if (head->node.op != CONVOLVE)
+        return true;
+    if (reads_input(&head->node))
+        pack_unfolded(self->gpu, &head->node, added->matrices);
     else
-        pack_plain(self->gpu, work, added->matrices);
+        pack_plain(self->gpu, &head->node, added->matrices);
+    if (tail) {
+        pack_channels(&tail->node, index + 1, centres, added,
+                      planes_of(head->node.outputs) * PLANE);
+        pack_plain(self->gpu, &tail->node, added->matrices + own_halves);
+    }
     return true;
 }
 
@@ -90,10 +115,11 @@ static bool pack_step(matrix_network *self, int index, const channel_values *cen
 static bool pack(matrix_network *self, const network *net, buffer *weights, srcnn_error *error)
 {
     self->is_centred = can_be_centred(net);
-    channel_values *centres = allocate((size_t)self->order.count, sizeof *centres, error);
-    bool done = centres && (!self->is_centred || find_centres(net, centres, error));
+    channel_values *centres = self->is_centred ? find_centres(net, error) : NULL;
+    bool done = centres || !self->is_centred;
     for (int i = 1; done && i < self->order.count; i++)
-        done = pack_step(self, i, centres, weights, error);
+        if (!self->order.steps[i].is_tail)
+            done = pack_step(self, i, centres, weights, error);
     free(centres);
     return done;
 }
@@ -144,7 +170,8 @@ static rect readable_part(const schedule *order, const step *conv, const tile *p
 
 static launch convolution_launch(const matrix_network *self, const step *conv, const tile *part)
 {
-    shader_constants shape = shape_of(self, &conv->node);
+    shader_constants shape =
+        convolution_shape(self->gpu, self->limits, size_of(&self->order, conv));
     rect area = tile_area(part, conv->margin), inside = readable_part(&self->order, conv, part);
     int deep = planes_of(conv->node.outputs) / shape.teams;
     int across = divide_up(area.width, shape.strips * shape.m);
@@ -167,6 +194,12 @@ static launch elementwise_launch(const step *work, const tile *part)
                                planes_of(work->node.outputs)}};
 }
 
+/* The step whose value a launch stores. */
+static const step *last_of_launch(const schedule *order, const step *head)
+{
+    return tail_of(order, head) ? tail_of(order, head) : head;
+}
+
 static launch step_launch(const matrix_network *self, int index, const tile *part)
 {
     const schedule *order = &self->order;
@@ -185,7 +218,7 @@ static launch step_launch(const matrix_network *self, int index, const tile *par
     made.parameters.offsets = (pair){offset_into(order, work, 0), offset_into(order, work, last)};
     made.inputs[0] = FIRST_MAPS + operand_of(order, work, 0)->buffer;
     made.inputs[1] = FIRST_MAPS + operand_of(order, work, last)->buffer;
-    made.output = FIRST_MAPS + work->buffer;
+    made.output = FIRST_MAPS + last_of_launch(order, work)->buffer;
     made.weights_offset = self->weights_offsets[index];
     return made;
 }
@@ -208,11 +241,13 @@ static bool list_launches(const matrix_network *self, const tile *part, buffer *
     const schedule *order = &self->order;
     for (int i = 1; i < order->count; i++) {
         const step *work = &order->steps[i];
+        if (work->is_tail)
+            continue;
         if (reads_input(&work->node) && !append(launches, unfolding_for(order, work, part), part,
                                                 unfolded_planes(order, &work->node), error))
             return false;
-        if (!append(launches, step_launch(self, i, part), part, planes_of(work->node.outputs),
-                    error))
+        int planes = planes_of(last_of_launch(order, work)->node.outputs);
+        if (!append(launches, step_launch(self, i, part), part, planes, error))
             return false;
     }
     launch finish = finish_launch(part, FIRST_MAPS + schedule_output(order)->buffer);

@@ -220,7 +220,8 @@ static bool load(engine *base, const network *net, program **loaded, srcnn_error
     *loaded = &made->base;
     made->way = network_is_srcnn915(net) ? &matrix_srcnn915 : &matrix_step_by_step;
     made->net = (matrix_network){.gpu = &self->device.card, .limits = &self->limits};
-    if (!schedule_make(&made->net.order, net, (rewrites){0}, error))
+    rewrites allowed = {.widest_tail = widest_tail(&self->limits)};
+    if (!schedule_make(&made->net.order, net, allowed, error))
         return false;
     made->base.limits = limits_for(made, net);
     made->net.weights_offsets = allocate((size_t)made->net.order.count, sizeof(size_t), error);

@@ -2,15 +2,10 @@
 
 enum { ALIGNMENT = 256 }; /* the most that a driver may ask for */
 
-stored_weights *weights_append(buffer *packed, const node *work, size_t halves, srcnn_error *error)
+stored_weights *weights_append(buffer *packed, size_t halves, srcnn_error *error)
 {
     size_t start = packed->size, size = sizeof(stored_weights) + halves * sizeof(uint16_t);
     if (!buffer_append_zeros(packed, (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT, error))
         return NULL;
-    stored_weights *added = (stored_weights *)(packed->data + start);
-    for (int i = 0; i < work->outputs; i++) {
-        added->constants[i] = work->constants ? work->constants[i] : 0;
-        added->slopes[i] = work->ending.slopes ? work->ending.slopes[i] : 0;
-    }
-    return added;
+    return (stored_weights *)(packed->data + start);
 }

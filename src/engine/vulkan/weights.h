@@ -10,9 +10,8 @@ typedef struct stored_weights {
     uint16_t matrices[];
 } stored_weights;
 
-/* Appends room for so many halves, all zero, and with the node's constants and slopes. Each begins
- * where a descriptor may. */
-stored_weights *weights_append(buffer *packed, const node *work, size_t halves, srcnn_error *error);
+/* Appends room for so many halves, all zero. Each begins where a descriptor may. */
+stored_weights *weights_append(buffer *packed, size_t halves, srcnn_error *error);
 
 /* Where a weight lies among a layer's matrices, which go by block of outputs, by term of inputs,
  * and by tap. `inputs` is a multiple of PLANE. */
