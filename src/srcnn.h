@@ -207,6 +207,13 @@ typedef struct srcnn_info {
 /* Valid, and kept up to date, until the upscaler is closed. */
 const srcnn_info *srcnn_get_info(const srcnn_upscaler *upscaler);
 
+/* Lets VULKAN write results straight into this memory, and so spare the CPU a copy, where their
+ * rows have no padding and a multiple of four pixels. Pinning costs more than one copy, so it is
+ * for memory that is filled again and again. Returns false if it cannot help; results are the same
+ * either way. Unpin the memory, or close the upscaler, before you free it. */
+bool srcnn_pin(srcnn_upscaler *upscaler, void *memory, size_t size);
+void srcnn_unpin(srcnn_upscaler *upscaler, void *memory);
+
 /* ---- Upscaling ---- */
 
 /* Fills `result`, which has the size that you want, the source's channels and any sample type. */

@@ -182,6 +182,25 @@ const srcnn_info *srcnn_get_info(const srcnn_upscaler *self)
     return &self->info;
 }
 
+/* NULL if there is none to be used now. */
+static engine *pinning_engine(const srcnn_upscaler *self)
+{
+    return self && check_process(self, NULL) ? self->half.engine : NULL;
+}
+
+bool srcnn_pin(srcnn_upscaler *self, void *memory, size_t size)
+{
+    engine *gpu = pinning_engine(self);
+    return gpu && memory && size > 0 && gpu->pin(gpu, memory, size);
+}
+
+void srcnn_unpin(srcnn_upscaler *self, void *memory)
+{
+    engine *gpu = pinning_engine(self);
+    if (gpu)
+        gpu->unpin(gpu, memory);
+}
+
 static const kept_program *vetted_program(srcnn_upscaler *self, const network *net,
                                           srcnn_error *error)
 {

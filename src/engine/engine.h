@@ -25,6 +25,10 @@ struct engine {
 
     /* Only in half precision. Has a program take a slower way that rounds less, if there is one. */
     bool (*refine)(program *loaded);
+
+    /* Also only there: see srcnn_pin(). */
+    bool (*pin)(engine *self, void *memory, size_t size);
+    void (*unpin)(engine *self, void *memory);
 };
 
 /* What tells one GPU from another, in OpenGL and Vulkan alike. */

@@ -155,6 +155,19 @@ def test_16_bits_go_to_compute_and_change_no_other_picture(vulkan, source, small
     assert Path("a_x2.png").read_bytes() == Path("alone.png").read_bytes()
 
 
+def test_pinned_memory_gets_the_same_bytes(vulkan, small_model):
+    """The second picture pins a worker's memory, and the fifth outgrows it."""
+    sizes = [(40, 20), (38, 20), (37, 21), (40, 19), (90, 30), (88, 30)]
+    sources = [save(f"{n}.png", photo(*size)) for n, size in enumerate(sizes)]
+    for fault, imports in (("tell_imports", 2), ("no_imports", 0)):
+        env = vulkan | vulkan_faults(fault)
+        _, said = run_all(env, *sources, "-m", small_model, "-j", 1, "-o", fault)
+        assert said.count("imported") == imports
+    assert len(files_here(Path("no_imports"))) == len(sizes)
+    for copied in Path("no_imports").iterdir():
+        assert copied.read_bytes() == Path("tell_imports", copied.name).read_bytes()
+
+
 def test_maps_far_from_zero_are_centred(vulkan, source):
     tensors = random_tensors((1, 3), (12, 4))
     tensors["conv1.bias"] += 100  # which the next filter, as it sums to zero, takes away

@@ -53,7 +53,6 @@ static bool has_memory(void)
 // clang-format off
 CREATOR(vkCreateDevice, VkPhysicalDevice, VkDeviceCreateInfo, VkDevice)
 CREATOR(vkCreateBuffer, VkDevice, VkBufferCreateInfo, VkBuffer)
-CREATOR(vkAllocateMemory, VkDevice, VkMemoryAllocateInfo, VkDeviceMemory)
 CREATOR(vkCreateDescriptorSetLayout, VkDevice, VkDescriptorSetLayoutCreateInfo, VkDescriptorSetLayout)
 CREATOR(vkCreatePipelineLayout, VkDevice, VkPipelineLayoutCreateInfo, VkPipelineLayout)
 CREATOR(vkCreatePipelineCache, VkDevice, VkPipelineCacheCreateInfo, VkPipelineCache)
@@ -83,6 +82,18 @@ void vkCmdDispatch(VkCommandBuffer commands, uint32_t across, uint32_t down, uin
     has_dispatched = true;
     if (!fault("dropped_work"))
         REAL(vkCmdDispatch)(commands, across, down, deep);
+}
+
+VkResult vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo *wanted,
+                          const VkAllocationCallbacks *how, VkDeviceMemory *made)
+{
+    bool imports = wanted->pNext != NULL;
+    if (!has_memory() || (imports && fault("no_imports")))
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    VkResult result = REAL(vkAllocateMemory)(device, wanted, how, made);
+    if (imports && result == VK_SUCCESS && fault("tell_imports"))
+        fputs("imported\n", stderr);
+    return result;
 }
 
 VkResult vkWaitForFences(VkDevice device, uint32_t count, const VkFence *fences, VkBool32 all,

@@ -24,14 +24,16 @@ size_t feed_band_bytes(const feed *self)
 
 size_t feed_kept_bytes(const feed *self)
 {
-    return self->bands[0].capacity + self->bands[1].capacity;
+    return self->memories[0].bytes.capacity + self->memories[1].bytes.capacity;
 }
 
 size_t feed_added_bytes(const feed *self)
 {
     size_t each = feed_band_bytes(self), added = 0;
-    for (int i = 0; i < COUNT_OF(self->bands); i++)
-        added += each > self->bands[i].capacity ? each - self->bands[i].capacity : 0;
+    for (int i = 0; i < COUNT_OF(self->memories); i++) {
+        size_t kept = self->memories[i].bytes.capacity;
+        added += each > kept ? each - kept : 0;
+    }
     return added;
 }
 
@@ -42,8 +44,11 @@ static bool order_next(feed *self, srcnn_error *error)
     if (band->height == 0)
         return true;
     self->rows_unordered -= band->height;
-    self->turn = !self->turn;
-    if (!image_place(band, &self->bands[self->turn], error))
+    self->latest = !self->latest;
+    band_memory *memory = self->coming.memory = &self->memories[self->latest];
+    if (image_bytes(band) > memory->bytes.capacity)
+        pipeline_free_memory(self->line, memory);
+    if (!image_place(band, &memory->bytes, error))
         return false;
     pipeline_place(self->line, &self->coming);
     return true;
@@ -64,11 +69,11 @@ void feed_stop(feed *self)
     (void)pipeline_await(self->line, &self->coming, NULL);
     srcnn_end(self->coming.stream);
     self->coming.stream = NULL;
-    self->turn = 0;
+    self->latest = 0;
 }
 
 void feed_free(feed *self)
 {
-    buffer_free(&self->bands[0]);
-    buffer_free(&self->bands[1]);
+    for (int i = 0; i < COUNT_OF(self->memories); i++)
+        pipeline_free_memory(self->line, &self->memories[i]);
 }

@@ -7,8 +7,9 @@
 typedef struct feed {
     pipeline *line;
     order coming; /* its band has no rows when nothing is on order */
-    int rows_unordered, band_height, turn;
-    buffer bands[2];
+    int rows_unordered, band_height;
+    band_memory memories[2];
+    int latest; /* of those two, the one last ordered into */
 } feed;
 
 /* Stop the feed even if this fails. */

@@ -48,6 +48,17 @@ bool pipeline_await(pipeline *self, order *placed, srcnn_error *error)
     return placed->served || fail_with(error, &placed->error);
 }
 
+void pipeline_free_memory(pipeline *self, band_memory *memory)
+{
+    if (memory->is_pinned) {
+        order unpinning = {.memory = memory};
+        pipeline_place(self, &unpinning);
+        (void)pipeline_await(self, &unpinning, NULL);
+    }
+    buffer_free(&memory->bytes);
+    *memory = (band_memory){0};
+}
+
 static void *run_worker(void *context)
 {
     pipeline *self = context;
@@ -57,6 +68,19 @@ static void *run_worker(void *context)
     pthread_cond_signal(&self->order_came);
     pthread_mutex_unlock(&self->lock);
     return NULL;
+}
+
+/* Memory that is filled a second time will probably be filled many more. */
+static void fill(const pipeline *self, order *placed)
+{
+    band_memory *memory = placed->memory;
+    if (memory && ++memory->fillings == 2)
+        memory->is_pinned = srcnn_pin(self->upscaler, memory->bytes.data, memory->bytes.capacity);
+    double start = working_seconds(self->upscaler);
+    placed->served = srcnn_read(placed->stream, &placed->band, &placed->error);
+    placed->seconds = working_seconds(self->upscaler) - start;
+    placed->backend = srcnn_get_info(self->upscaler)->backend;
+    self->plan->after_order(self->plan->context);
 }
 
 /* Called, and returns, with the lock held. */
@@ -70,11 +94,10 @@ static void serve(pipeline *self)
         }
         self->queue = first->next;
         pthread_mutex_unlock(&self->lock);
-        double start = working_seconds(self->upscaler);
-        first->served = srcnn_read(first->stream, &first->band, &first->error);
-        first->seconds = working_seconds(self->upscaler) - start;
-        first->backend = srcnn_get_info(self->upscaler)->backend;
-        self->plan->after_order(self->plan->context);
+        if (first->stream)
+            fill(self, first);
+        else
+            srcnn_unpin(self->upscaler, first->memory->bytes.data);
         pthread_mutex_lock(&self->lock);
         first->pending = false;
         pthread_cond_broadcast(&self->order_served);

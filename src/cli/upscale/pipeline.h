@@ -20,10 +20,18 @@ bool pipeline_run(const pipeline_plan *plan, srcnn_error *error);
 /* Waits for the upscaler. If it could not be opened, returns NULL, and pipeline_run() will fail. */
 srcnn_upscaler *pipeline_upscaler(pipeline *self);
 
+/* Memory that bands lie in, one after another. Starts as all zeros. */
+typedef struct band_memory {
+    buffer bytes;
+    long fillings;
+    bool is_pinned; /* see srcnn_pin() */
+} band_memory;
+
 typedef struct order {
-    srcnn_stream *stream;
-    srcnn_image band; /* to be filled with the stream's next rows */
-    int64_t rank;     /* the lowest is served first */
+    srcnn_stream *stream; /* NULL to have the memory unpinned */
+    band_memory *memory;  /* that the band lies in; may be NULL */
+    srcnn_image band;     /* to be filled with the stream's next rows */
+    int64_t rank;         /* the lowest is served first */
 
     bool pending, served;
     srcnn_backend backend;
@@ -35,3 +43,6 @@ typedef struct order {
 /* A placed order must stay where it is until it has been awaited. */
 void pipeline_place(pipeline *self, order *placed);
 bool pipeline_await(pipeline *self, order *placed, srcnn_error *error);
+
+/* No order may be using it. It may be used again. */
+void pipeline_free_memory(pipeline *self, band_memory *memory);

@@ -24,15 +24,6 @@ typedef struct gl_engine {
     slot slots[SLOTS];
 } gl_engine;
 
-static bool timed_copy(const gl_engine *self, const pixel_buffer *staged, const srcnn_image *image,
-                       double *seconds, srcnn_error *error)
-{
-    double start = clock_seconds();
-    bool copied = pixel_buffer_copy(staged, self->host.threads, image, error);
-    *seconds += clock_seconds() - start;
-    return copied;
-}
-
 /* OpenGL ES has no clock, and its readback waits for all before it. */
 static void stamp(const gl_engine *self, const slot *flight, int moment)
 {
@@ -50,7 +41,8 @@ static bool submit(engine *base, int index, const program *loaded, const tile *p
         !pixel_buffer_reserve(&flight->result, &self->context, &part->result, error) ||
         !method->prepare(method, loaded, part, error) ||
         !gl_check(&self->context, "making room for a tile", error) ||
-        !timed_copy(self, &flight->source, &part->source, &self->host.timings->upload, error))
+        !pixel_buffer_copy(&flight->source, self->host.threads, &part->source,
+                           &self->host.timings->upload, error))
         return false;
 
     double start = clock_seconds();
@@ -95,7 +87,8 @@ static bool collect(engine *base, int index, const tile *part, srcnn_error *erro
             glGetQueryObjectui64v(flight->stamps[i], GL_QUERY_RESULT, &nanoseconds[i]);
         add_gpu_times(timings, nanoseconds, 1e-9);
     }
-    return timed_copy(self, &flight->result, &part->result, &timings->readback, error) &&
+    return pixel_buffer_copy(&flight->result, self->host.threads, &part->result, &timings->readback,
+                             error) &&
            gl_check(&self->context, "reading the result", error);
 }
 
@@ -144,7 +137,8 @@ static bool start(gl_engine *self, const srcnn_options *options, srcnn_error *er
 {
     bool compute = self->host.wanted != SRCNN_BACKEND_FRAGMENT && self->context.version >= 43;
     srcnn_backend backend = compute ? SRCNN_BACKEND_COMPUTE : SRCNN_BACKEND_FRAGMENT;
-    self->base = (engine){backend, "", load, unload, run, close_engine};
+    self->base = (engine){
+        .backend = backend, .load = load, .unload = unload, .run = run, .close = close_engine};
     snprintf(self->base.device, sizeof self->base.device, "%s", self->context.name);
     shader_cache_start(&self->shaders, &self->context, options->cache_folder,
                        &self->host.timings->compile);

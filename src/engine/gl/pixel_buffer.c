@@ -48,7 +48,7 @@ bool pixel_buffer_reserve(pixel_buffer *self, const gl_context *context, const s
 }
 
 bool pixel_buffer_copy(const pixel_buffer *self, pool *threads, const srcnn_image *image,
-                       srcnn_error *error)
+                       double *seconds, srcnn_error *error)
 {
     srcnn_image staged = self->layout;
     staged.pixels = self->mapped;
@@ -60,9 +60,9 @@ bool pixel_buffer_copy(const pixel_buffer *self, pool *threads, const srcnn_imag
         return FAIL(error, SRCNN_ERROR_DEVICE, "the driver cannot map a transfer buffer");
 
     if (self->way == TO_GPU)
-        staging_copy(threads, image, &staged);
+        staging_copy(threads, *image, staged, seconds);
     else
-        staging_copy(threads, &staged, image);
+        staging_copy(threads, staged, *image, seconds);
     return self->mapped || glUnmapBuffer(GL_COPY_WRITE_BUFFER) ||
            FAIL(error, SRCNN_ERROR_DEVICE, "the driver lost a transfer buffer's contents");
 }

@@ -24,7 +24,7 @@ bool pixel_buffer_reserve(pixel_buffer *self, const gl_context *context, const s
 
 /* Copies the image into the buffer or out of it, as the buffer's direction says. */
 bool pixel_buffer_copy(const pixel_buffer *self, pool *threads, const srcnn_image *image,
-                       srcnn_error *error);
+                       double *seconds, srcnn_error *error);
 
 /* The buffer object goes with its context. */
 void pixel_buffer_free(pixel_buffer *self);

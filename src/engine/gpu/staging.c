@@ -1,13 +1,14 @@
 #include "engine/gpu/staging.h"
 
 #include "base/numbers.h"
+#include "base/system.h"
 
 /* One thread copies at a tenth of the bus's speed, but waking another must be worth it. */
-enum { BYTES_PER_TURN = 1 << 19 };
+enum { BYTES_PER_TASK = 1 << 19 };
 
 typedef struct copy {
     srcnn_image from, to;
-    int rows_per_turn;
+    int rows_per_task;
 } copy;
 
 int staged_pitch(const srcnn_image *image)
@@ -47,8 +48,8 @@ static bool copy_rows(void *context, int index, int worker, srcnn_error *error)
 {
     (void)worker, (void)error;
     const copy *job = context;
-    int first = index * job->rows_per_turn;
-    int count = min_int(job->rows_per_turn, job->from.height - first);
+    int first = index * job->rows_per_task;
+    int count = min_int(job->rows_per_task, job->from.height - first);
     srcnn_image from = image_rows(&job->from, first, count),
                 to = image_rows(&job->to, first, count);
     if (from.channels == to.channels)
@@ -58,9 +59,11 @@ static bool copy_rows(void *context, int index, int worker, srcnn_error *error)
     return true;
 }
 
-void staging_copy(pool *threads, const srcnn_image *from, const srcnn_image *to)
+void staging_copy(pool *threads, srcnn_image from, srcnn_image to, double *seconds)
 {
+    double start = clock_seconds();
     copy job = {
-        .from = *from, .to = *to, .rows_per_turn = divide_up(BYTES_PER_TURN, (int)row_bytes(from))};
-    pool_run(threads, divide_up(from->height, job.rows_per_turn), copy_rows, &job, NULL);
+        .from = from, .to = to, .rows_per_task = divide_up(BYTES_PER_TASK, (int)row_bytes(&from))};
+    pool_run(threads, divide_up(from.height, job.rows_per_task), copy_rows, &job, NULL);
+    *seconds += clock_seconds() - start;
 }

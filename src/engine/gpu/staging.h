@@ -12,4 +12,4 @@ size_t staged_bytes(const srcnn_image *image);
 srcnn_image staged_layout(srcnn_image shape);
 
 /* Between images of one size. `from` may be RGBA where `to` has fewer channels. */
-void staging_copy(pool *threads, const srcnn_image *from, const srcnn_image *to);
+void staging_copy(pool *threads, srcnn_image from, srcnn_image to, double *seconds);

@@ -71,6 +71,17 @@ static int count_multiprocessors(const card *self, const extensions *offered)
     return (int)counts.shaderSMCount;
 }
 
+static bool can_import_pages(const card *self, const extensions *offered)
+{
+    if (!offers(offered, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME))
+        return false;
+    VkPhysicalDeviceExternalMemoryHostPropertiesEXT imports = {
+        STRUCTURE(PHYSICAL_DEVICE_EXTERNAL_MEMORY_HOST_PROPERTIES_EXT)};
+    VkPhysicalDeviceProperties2 all = {STRUCTURE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &imports};
+    vulkan.vkGetPhysicalDeviceProperties2(self->handle, &all);
+    return imports.minImportedHostPointerAlignment <= PAGE_BYTES;
+}
+
 /* Whatever else device.c turns on, Vulkan 1.3 promises. */
 static bool read_features(card *self, const extensions *offered)
 {
@@ -138,6 +149,7 @@ static bool read_matrix_units(card *self, VkInstance instance, extensions *offer
                                                     offered->list) < VK_SUCCESS)
         return false;
     self->multiprocessors = count_multiprocessors(self, offered);
+    self->imports_pages = can_import_pages(self, offered);
     return offers(offered, MATRIX_EXTENSION) &&
            offers(offered, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME) &&
            take_largest_shape(self, instance) && read_features(self, offered) &&

@@ -4,6 +4,8 @@
 #include "engine/engine.h"
 #include "engine/vulkan/functions.h"
 
+enum { PAGE_BYTES = 4096 }; /* no system maps less at a time */
+
 typedef struct card {
     VkPhysicalDevice handle;
     char name[DEVICE_NAME_SIZE];
@@ -11,9 +13,10 @@ typedef struct card {
     bool discrete, is_nvidia, is_lavapipe;
     uint32_t queue_family;
 
-    int m, n, k;   /* of a product: see shaders/vulkan/matrices.glsl */
-    int lanes;     /* threads in a subgroup */
-    bool converts; /* sums to inputs, by NVIDIA's second extension */
+    int m, n, k;        /* of a product: see shaders/vulkan/matrices.glsl */
+    int lanes;          /* threads in a subgroup */
+    bool converts;      /* sums to inputs, by NVIDIA's second extension */
+    bool imports_pages; /* of the CPU's memory, to write them by itself */
     int multiprocessors;
     int shared_bytes;
     size_t buffer_bytes;

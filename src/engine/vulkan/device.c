@@ -1,6 +1,5 @@
 #include "engine/vulkan/device.h"
 
-#include "base/numbers.h"
 #include "engine/vulkan/matrix_extensions.h"
 
 #include <unistd.h>
@@ -29,9 +28,13 @@ static bool create_instance(vulkan_device *self, srcnn_error *error)
 
 static bool create_device(vulkan_device *self, srcnn_error *error)
 {
-    static const char *const extensions[] = {VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME,
-                                             MATRIX_EXTENSION, SECOND_MATRIX_EXTENSION};
     bool converts = self->card.converts;
+    const char *extensions[4] = {VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME, MATRIX_EXTENSION};
+    uint32_t extension_count = 2;
+    if (converts)
+        extensions[extension_count++] = SECOND_MATRIX_EXTENSION;
+    if (self->card.imports_pages)
+        extensions[extension_count++] = VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME;
     second_matrix_features second = {.type = SECOND_MATRIX_FEATURES, .conversions = true};
     matrix_features first = {
         .type = MATRIX_FEATURES, .next = converts ? &second : NULL, .matrices = true};
@@ -48,7 +51,7 @@ static bool create_device(vulkan_device *self, srcnn_error *error)
                                  .pNext = &v12,
                                  .queueCreateInfoCount = 1,
                                  .pQueueCreateInfos = &queue,
-                                 .enabledExtensionCount = COUNT_OF(extensions) - !converts,
+                                 .enabledExtensionCount = extension_count,
                                  .ppEnabledExtensionNames = extensions};
     VkDevice made;
     if (!vulkan_check(vulkan.vkCreateDevice(self->card.handle, &wanted, NULL, &made), "starting",
@@ -66,6 +69,8 @@ bool device_open(vulkan_device *self, const engine_host *host, srcnn_error *erro
     vulkan.vkGetDeviceQueue(self->handle, self->card.queue_family, 0, &self->queue);
     self->push_descriptors = (PFN_vkCmdPushDescriptorSetKHR)vulkan.vkGetDeviceProcAddr(
         self->handle, "vkCmdPushDescriptorSetKHR");
+    self->describe_pointer = (PFN_vkGetMemoryHostPointerPropertiesEXT)vulkan.vkGetDeviceProcAddr(
+        self->handle, "vkGetMemoryHostPointerPropertiesEXT");
     VkCommandPoolCreateInfo wanted = {STRUCTURE(COMMAND_POOL_CREATE_INFO),
                                       .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
                                       .queueFamilyIndex = self->card.queue_family};

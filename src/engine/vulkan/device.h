@@ -10,6 +10,7 @@ typedef struct vulkan_device {
     VkQueue queue;
     VkCommandPool command_pool;
     PFN_vkCmdPushDescriptorSetKHR push_descriptors;
+    PFN_vkGetMemoryHostPointerPropertiesEXT describe_pointer; /* if the card imports pages */
 } vulkan_device;
 
 /* Fills a zeroed device, which must be closed even if this fails. */

@@ -51,13 +51,14 @@ void submission_dispatch(const submission *self, const int groups[3])
             VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT);
 }
 
-void submission_copy(const submission *self, const storage *from, const storage *to, size_t size)
+void submission_copy(const submission *self, const storage *from, const storage *to, size_t offset,
+                     size_t size)
 {
     VkPipelineStageFlags shaders = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
                          copies = VK_PIPELINE_STAGE_TRANSFER_BIT;
     barrier(self, shaders, VK_ACCESS_SHADER_WRITE_BIT, copies);
     vulkan.vkCmdCopyBuffer(self->commands, from->buffer, to->buffer, 1,
-                           &(VkBufferCopy){.size = size});
+                           &(VkBufferCopy){.dstOffset = offset, .size = size});
     barrier(self, copies, VK_ACCESS_TRANSFER_WRITE_BIT,
             shaders | copies | VK_PIPELINE_STAGE_HOST_BIT);
 }

@@ -16,9 +16,11 @@ void submission_free(const submission *self, const vulkan_device *device);
 
 bool submission_begin(const submission *self, srcnn_error *error);
 
-/* Each of these waits for all before it. The CPU sees a copy once it has waited. */
+/* Each of these waits for all before it. The CPU sees a copy once it has waited. `offset` is into
+ * `to`. */
 void submission_dispatch(const submission *self, const int groups[3]);
-void submission_copy(const submission *self, const storage *from, const storage *to, size_t size);
+void submission_copy(const submission *self, const storage *from, const storage *to, size_t offset,
+                     size_t size);
 
 void submission_stamp(const submission *self, int moment);
 

@@ -1,8 +1,8 @@
 /* The engine for matrix units. It multiplies in half precision, and adds in full. */
 #include "base/numbers.h"
-#include "base/system.h"
 #include "engine/gpu/staging.h"
 #include "engine/vulkan/method.h"
+#include "engine/vulkan/pins.h"
 #include "engine/vulkan/pipelines.h"
 #include "engine/vulkan/submission.h"
 
@@ -30,6 +30,7 @@ typedef struct vulkan_engine {
     tuning limits;
     pipeline_set pipelines;
     slot slots[SLOTS];
+    pin_list pins;
     buffer storages; /* by the numbers that launches know them by */
     buffer launches; /* of the latest tile */
 } vulkan_engine;
@@ -59,6 +60,15 @@ static const launch *first_launch(const vulkan_engine *self)
 static const launch *end_of_launches(const vulkan_engine *self)
 {
     return first_launch(self) + self->launches.size / sizeof(launch);
+}
+
+/* NULL unless the card can write the result where it belongs, in one piece. */
+static const storage *pinned_result(const vulkan_engine *self, const tile *part)
+{
+    const srcnn_image *result = &part->result;
+    bool is_one_piece =
+        result->stride == row_bytes(result) && staged_pitch(result) == result->width;
+    return is_one_piece ? pins_find(&self->pins, result->pixels, staged_bytes(result)) : NULL;
 }
 
 static bool prepare(vulkan_engine *self, const vulkan_program *loaded, slot *flight,
@@ -119,11 +129,12 @@ static srcnn_image staged_in(const storage *mapped, const srcnn_image *image)
     return staged;
 }
 
-static void timed_copy(const vulkan_engine *self, srcnn_image from, srcnn_image to, double *seconds)
+static void record_download(const vulkan_engine *self, const slot *flight, const tile *part)
 {
-    double start = clock_seconds();
-    staging_copy(self->host.threads, &from, &to);
-    *seconds += clock_seconds() - start;
+    const storage *pinned = pinned_result(self, part);
+    size_t offset = pinned ? (uintptr_t)part->result.pixels - (uintptr_t)pinned->bytes : 0;
+    submission_copy(&flight->work, storage_at(self, RESULT_BUFFER),
+                    pinned ? pinned : &flight->result, offset, staged_bytes(&part->result));
 }
 
 static bool submit(engine *base, int index, const program *loaded, const tile *part,
@@ -135,18 +146,17 @@ static bool submit(engine *base, int index, const program *loaded, const tile *p
     const submission *work = &flight->work;
     if (!prepare(self, steps, flight, part, error) || !submission_begin(work, error))
         return false;
-    timed_copy(self, part->source, staged_in(&flight->source, &part->source),
-               &self->host.timings->upload);
+    staging_copy(self->host.threads, part->source, staged_in(&flight->source, &part->source),
+                 &self->host.timings->upload);
 
     submission_stamp(work, STARTED);
-    submission_copy(work, &flight->source, storage_at(self, SOURCE_BUFFER),
+    submission_copy(work, &flight->source, storage_at(self, SOURCE_BUFFER), 0,
                     staged_bytes(&part->source));
     submission_stamp(work, UPLOADED);
     if (!record_launches(self, steps, work, error))
         return false;
     submission_stamp(work, DRAWN);
-    submission_copy(work, storage_at(self, RESULT_BUFFER), &flight->result,
-                    staged_bytes(&part->result));
+    record_download(self, flight, part);
     submission_stamp(work, DOWNLOADED);
     return submission_send(work, &self->device, error);
 }
@@ -158,8 +168,9 @@ static bool collect(engine *base, int index, const tile *part, srcnn_error *erro
     if (!submission_wait(&flight->work, &self->device, error) ||
         !submission_add_times(&flight->work, &self->device, self->host.timings, error))
         return false;
-    timed_copy(self, staged_in(&flight->result, &part->result), part->result,
-               &self->host.timings->readback);
+    if (!pinned_result(self, part))
+        staging_copy(self->host.threads, staged_in(&flight->result, &part->result), part->result,
+                     &self->host.timings->readback);
     return true;
 }
 
@@ -188,7 +199,7 @@ static bool upload_weights(vulkan_engine *self, storage *weights, const buffer *
         !submission_begin(&flight->work, error))
         return false;
     memcpy(flight->source.bytes, packed->data, packed->size);
-    submission_copy(&flight->work, &flight->source, weights, packed->size);
+    submission_copy(&flight->work, &flight->source, weights, 0, packed->size);
     return submission_send(&flight->work, &self->device, error) &&
            submission_wait(&flight->work, &self->device, error);
 }
@@ -249,6 +260,18 @@ static void unload(engine *base, program *loaded)
     free(gone);
 }
 
+static bool pin(engine *base, void *memory, size_t size)
+{
+    vulkan_engine *self = (vulkan_engine *)base;
+    return pins_add(&self->pins, &self->device, memory, size);
+}
+
+static void unpin(engine *base, void *memory)
+{
+    vulkan_engine *self = (vulkan_engine *)base;
+    pins_remove(&self->pins, &self->device, memory);
+}
+
 static void free_objects(vulkan_engine *self)
 {
     for (int i = 0; i < SLOTS; i++) {
@@ -258,6 +281,7 @@ static void free_objects(vulkan_engine *self)
     }
     for (int i = 0; i < storage_count(self); i++)
         storage_free(storage_at(self, i), &self->device);
+    pins_free(&self->pins, &self->device);
     pipelines_free(&self->pipelines, &self->device);
 }
 
@@ -292,7 +316,14 @@ engine *vulkan_engine_open(const engine_host *host, srcnn_error *error)
     vulkan_engine *self = allocate(1, sizeof *self, error);
     if (!self)
         return NULL;
-    self->base = (engine){SRCNN_BACKEND_VULKAN, "", load, unload, run, close_engine, refine};
+    self->base = (engine){.backend = SRCNN_BACKEND_VULKAN,
+                          .load = load,
+                          .unload = unload,
+                          .run = run,
+                          .close = close_engine,
+                          .refine = refine,
+                          .pin = pin,
+                          .unpin = unpin};
     self->host = *host;
     if (start(self, error))
         return &self->base;
