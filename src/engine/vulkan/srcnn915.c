@@ -58,6 +58,15 @@ static void count_bytes_a_pixel(const matrix_network *self, int *largest, int *t
     *total = 2 * sizeof(float);
 }
 
+static launch luma_launch(const tile *part, rect area)
+{
+    enum { ROWS = 16 };
+    launch luma = input_launch("luma.spv", part, area);
+    luma.constants.rows = ROWS;
+    luma.groups[1] = divide_up(area.height, ROWS);
+    return luma;
+}
+
 static launch layers_launch(const matrix_network *self, const tile *part)
 {
     rect area = part->output;
@@ -76,7 +85,7 @@ static bool list_launches(const matrix_network *self, const tile *part, buffer *
                           srcnn_error *error)
 {
     rect input = tile_area(part, part->network->reach);
-    launch all[] = {input_launch("luma.spv", part, input), layers_launch(self, part),
+    launch all[] = {luma_launch(part, input), layers_launch(self, part),
                     finish_launch(part, OUTPUT_BUFFER)};
     int pitch = round_up(input.width, 32); /* whole lines of the cache */
     for (int i = 0; i < COUNT_OF(all); i++) {
