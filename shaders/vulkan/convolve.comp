@@ -18,7 +18,7 @@ const int OPEN_ROWS = ROWS + KERNEL - 1;
 
 // A term is K of the channels at one tap across. It has a matrix for each block and tap down.
 const int TERMS = INPUT_PLANES * PLANE / K * TAPS_ACROSS;
-const int UNROLLED_TERMS = HELD == 1 ? TERMS : 1;
+const int BATCH = WHOLE_TERMS * PLANE / K; // whose weights are in registers at a time
 
 const int COLUMNS = STRIPS * M + TAPS_ACROSS - 1;
 const int PIXEL = INPUT_PLANES * PIECES + 1; // an odd stride spreads pixels over the banks
@@ -36,7 +36,7 @@ layout(std430, binding = 2) writeonly restrict buffer Results { uvec4 results[];
 shared uvec4 stages[2 * STAGE];
 shared uvec4 passed[TAIL_PLANES > 0 ? ROWS * STRIPS * M * PASSED_PIXEL : 1];
 
-Weights held[UNROLLED_TERMS * BLOCKS * KERNEL];
+Weights held[BATCH * BLOCKS * KERNEL];
 Weights held_tail[HELD * TAIL_MATRICES + 1]; // as no array may be empty
 Sums sums[OPEN_ROWS * BLOCKS];
 uvec4 fetched[TURNS];
@@ -102,16 +102,27 @@ void add_term(int stage, int term, int place)
     }
 }
 
+void load_batch(int first_term)
+{
+    UNROLLED(place, BATCH)
+        load_term(first_term + place, place);
+}
+
+void add_batch(int stage, int first_term)
+{
+    UNROLLED(place, BATCH)
+        add_term(stage, first_term + place, place);
+}
+
 void add_stage(int stage)
 {
     if (HELD == 1) {
-        UNROLLED(term, UNROLLED_TERMS)
-            add_term(stage, term, term);
+        add_batch(stage, 0);
         return;
     }
-    [[dont_unroll]] for (int term = 0; term < TERMS; term++) {
-        load_term(term, 0);
-        add_term(stage, term, 0);
+    [[dont_unroll]] for (int term = 0; term < TERMS; term += BATCH) {
+        load_batch(term);
+        add_batch(stage, term);
     }
 }
 
@@ -177,8 +188,7 @@ void write_rows(ivec2 at, int first, int end)
 
 void hold_weights()
 {
-    UNROLLED(term, UNROLLED_TERMS)
-        load_term(term, term);
+    load_batch(0);
     UNROLLED(i, TAIL_MATRICES)
         held_tail[i] = stored_weights(FIRST_TAIL_MATRIX + i);
 }

@@ -31,7 +31,8 @@ CONSTANT(23) ROWS = 1;
 CONSTANT(24) HELD = 1;
 CONSTANT(25) CENTRED = 0;
 CONSTANT(26) TAIL_PLANES = 0;
-CONSTANT(27) SPLIT = 0;
+CONSTANT(27) WHOLE_TERMS = 1;
+CONSTANT(28) SPLIT = 0;
 
 layout(push_constant) uniform Parameters {
     ivec4 inside;

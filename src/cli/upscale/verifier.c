@@ -38,7 +38,7 @@ bool verifier_check(verifier *self, const order *served, int spare_bits, srcnn_e
     found->largest = fmax(found->largest, ldexp(difference_largest(&apart), spare_bits));
     return found->largest <= 1 ||
            FAIL(error, SRCNN_ERROR_DEVICE, "--verify failed: %s and %s differ by %.3g levels; %s",
-                srcnn_backend_name(self->checked), srcnn_backend_name(found->checker),
+                srcnn_backend_name(served->backend), srcnn_backend_name(found->checker),
                 found->largest,
                 found->checker == SRCNN_BACKEND_CPU ? "use --cpu, or update the graphics driver"
                                                     : "use --backend reference");

@@ -78,6 +78,14 @@ static void share_out_registers(shader_constants *shape, const tuning *limits)
     shape->rows = clamp_int(sums - (shape->kernel - 1), 1, limits->rows * (shape->held ? 1 : 2));
 }
 
+/* Weights that are not held come in batches, so that many loads are under way at once. */
+static int batch_size(const shader_constants *shape, const tuning *limits)
+{
+    int terms = shape->taps_across * shape->input_planes;
+    int spare = limits->room - 2 * (shape->rows + shape->kernel - 1);
+    return shape->held ? terms : largest_divisor(terms, spare / shape->kernel);
+}
+
 static int staged_pixels(const shader_constants *shape)
 {
     return shape->rows * (shape->strips * shape->m + shape->taps_across - 1);
@@ -126,6 +134,7 @@ shader_constants convolution_shape(const card *gpu, const tuning *limits, convol
         else
             shape.strips /= 2;
     }
+    shape.whole_terms = batch_size(&shape, limits);
     shape.threads = shape.teams * shape.strips * shape.lanes;
     return shape;
 }
