@@ -29,7 +29,7 @@ from peers import (
     read_model,
 )
 
-MODES = {"fp32": torch.float32, "tf32": torch.float32, "fp16": torch.float16}
+MODES = {"fp32": torch.float32, "fp16": torch.float16}
 REPLAYS = 10  # for each wait, so that waiting costs the peer next to nothing
 
 Step = Callable[[torch.Tensor], torch.Tensor]
@@ -46,11 +46,13 @@ class Way:
 
 WAYS = (
     *(Way(fused=True, input_multiple=count) for count in (1, 4, 8)),
+    *(Way(fused=True, multiple=count) for count in (1, 16, 32)),
     Way(fused=True, multiple=32, input_multiple=8),
     Way(fused=True, multiple=1, channels_last=False),
     Way(multiple=1, channels_last=False),
-    *(Way(input_multiple=count) for count in (1, 8)),
-    *(Way(compiled=True, input_multiple=count) for count in (1, 8)),
+    Way(),
+    Way(compiled=True),
+    *(Way(compiled=True, fused=True, multiple=count) for count in (8, 32)),
 )
 
 
@@ -100,7 +102,7 @@ def network_for(model: Model, dtype: torch.dtype, way: Way) -> Step:
 def speed_of(model: Model, mode: str, way: Way) -> float:
     """Mpx/s, as a CUDA graph."""
     torch.backends.cudnn.benchmark = True
-    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = mode == "tf32"
+    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
     maps = on_card(
         model.input_maps(with_margin=False), (1, way.input_multiple, 1, 1), MODES[mode], way
     )

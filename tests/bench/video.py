@@ -43,5 +43,3 @@ def table(srcnn: str) -> Iterator[Row]:
         seconds(f"{FILE_TO_FILE} --first-frame")  # compiles the shaders
         yield compare("Y4M through pipes", THROUGH_PIPES, "`cat` of the result", PIPE_ALONE)
         yield compare("MP4 to MP4", FILE_TO_FILE, "ffmpeg's bicubic", FFMPEG_BICUBIC)
-        plain = f"{FILE_TO_FILE} -m bicubic --cpu"
-        yield compare("The same, `-m bicubic --cpu`", plain, "ffmpeg's bicubic", FFMPEG_BICUBIC)
