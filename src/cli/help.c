@@ -12,7 +12,7 @@ static void print_option(const option *row)
 {
     char letter[] = {'-', row->letter, ',', '\0'}, usage[64];
     snprintf(usage, sizeof usage, "--%s %s", row->name, row->value_name ? row->value_name : "");
-    printf("  %-3s %-20s %s\n", row->letter ? letter : "", usage, row->help);
+    printf("  %-3s %-20s %s\n", row->letter ? letter : "", usage, option_help(row).text);
 }
 
 void print_help(command_id subject)

@@ -1,54 +1,24 @@
 #include "cli/models.h"
 
-#include "base/numbers.h"
 #include "cli/console.h"
 #include "cli/foreign_model.h"
+#include "cli/phrase.h"
 #include "cli/suggestion.h"
 #include "cli/wear.h"
 #include "io/files/files.h"
 #include "io/files/os.h"
+#include "model/builtin_models.h"
 
 #include <errno.h>
 #include <string.h>
 
 static const size_t LARGEST_MODEL_FILE = 256000000;
 
-typedef struct family {
-    const char *name, *worn_name;
-    int break_even; /* measured on the validation pictures: see docs/models.md */
-    const char *summary;
-} family;
-
-static const family families[] = {
-    {.name = "srcnn",
-     .worn_name = "srcnn-jpeg",
-     .break_even = 86,
-     .summary = "the default: SRCNN's three layers, 9-1-5"},
-    {.name = "fast",
-     .worn_name = "fast-jpeg",
-     .break_even = 91,
-     .summary = "seven small layers: less work, and sharper"},
-    {.name = "best",
-     .worn_name = "best-jpeg",
-     .break_even = 96,
-     .summary = "18 layers of 64 channels, in colour: the sharpest"},
-    {.name = "bicubic", .summary = "no network"},
-    {.name = "nearest", .summary = "whole pixels and no new colours, for pixel art"},
-};
-
-static bool is_builtin(const char *name)
-{
-    for (int i = 0; srcnn_model_builtin_name(i); i++)
-        if (strcmp(name, srcnn_model_builtin_name(i)) == 0)
-            return true;
-    return false;
-}
-
 static void fail_unknown(const char *name, srcnn_error *error)
 {
-    suggestion nearest = {name};
-    for (int i = 0; srcnn_model_builtin_name(i); i++)
-        suggestion_consider(&nearest, "", srcnn_model_builtin_name(i));
+    suggestion nearest = {.typed = name};
+    for (const builtin_model *row = builtin_models; row->name; row++)
+        suggestion_consider(&nearest, "", row->name);
     error_set(error, SRCNN_ERROR_ARGUMENT, "neither a built-in model nor a file%s",
               *nearest.words ? nearest.words : "; --list-models names them");
 }
@@ -77,8 +47,11 @@ static srcnn_model *read_model_file(const char *path, srcnn_error *error)
 
 srcnn_model *load_model(const char *name_or_path, bool quiet, srcnn_error *error)
 {
-    srcnn_model *model = is_builtin(name_or_path) ? srcnn_model_builtin(name_or_path, error)
-                                                  : read_model_file(name_or_path, error);
+    srcnn_model *model;
+    if (builtin_model_find(name_or_path))
+        model = srcnn_model_builtin(name_or_path, error);
+    else
+        model = read_model_file(name_or_path, error);
     if (!model)
         error_set(error, error->status, "model %.200s: %s", name_or_path, error->message);
     else if (srcnn_model_warning(model) && !quiet)
@@ -97,6 +70,16 @@ static srcnn_model *load_variant(const char *name, denoising denoise, srcnn_erro
     return cleaner;
 }
 
+static bool fail_without_variant(srcnn_error *error)
+{
+    phrase names = {0};
+    for (const builtin_model *row = builtin_models; row->name; row++)
+        if (row->worn_name)
+            phrase_add_word(&names, row->name);
+    return FAIL(error, SRCNN_ERROR_ARGUMENT, "--denoise on needs %s; other models have no variant",
+                phrase_from_words(names.text, "", " or ").text);
+}
+
 bool model_pair_load(model_pair *self, const char *name_or_path, denoising denoise, bool quiet,
                      srcnn_error *error)
 {
@@ -104,16 +87,12 @@ bool model_pair_load(model_pair *self, const char *name_or_path, denoising denoi
         .name = name_or_path, .denoise = denoise, .clean = load_model(name_or_path, quiet, error)};
     if (!self->clean || denoise == DENOISE_OFF)
         return self->clean != NULL;
-    for (const family *known = families; known < families + COUNT_OF(families); known++) {
-        if (known->worn_name && strcmp(known->name, name_or_path) == 0) {
-            self->break_even = known->break_even;
-            self->for_worn = load_variant(known->worn_name, denoise, error);
-            return self->for_worn != NULL;
-        }
-    }
-    return denoise == DENOISE_AUTO ||
-           FAIL(error, SRCNN_ERROR_ARGUMENT,
-                "--denoise on needs srcnn, fast or best; other models have no variant");
+    const builtin_model *known = builtin_model_find(name_or_path);
+    if (!known || !known->worn_name)
+        return denoise == DENOISE_AUTO || fail_without_variant(error);
+    self->break_even = known->break_even;
+    self->for_worn = load_variant(known->worn_name, denoise, error);
+    return self->for_worn != NULL;
 }
 
 void model_pair_free(model_pair *self)
@@ -173,7 +152,9 @@ variant model_pair_choose(const model_pair *self, const picture *source)
 void list_models(void)
 {
     puts("model    multiply-adds x2, x3, x4");
-    for (const family *known = families; known < families + COUNT_OF(families); known++) {
+    for (const builtin_model *known = builtin_models; known->name; known++) {
+        if (!known->summary)
+            continue;
         srcnn_model *model = srcnn_model_builtin(known->name, NULL);
         if (model)
             printf("%-8s %8.0f%8.0f%8.0f  %s\n", known->name, srcnn_model_cost(model, 2),

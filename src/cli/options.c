@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "cli/suggestion.h"
+#include "model/builtin_models.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -109,9 +110,10 @@ static bool set_dpi(const option *self, const char *value, settings *to, srcnn_e
 
 static bool fail_choice(const option *self, const char *value, srcnn_error *error)
 {
-    suggestion nearest = {value};
-    suggestion_consider(&nearest, "", self->choices);
-    return FAIL_USAGE(error, "--%s takes one of {%s}, not \"%s\"%s", self->name, self->choices,
+    phrase choices = option_choices(self);
+    suggestion nearest = {.typed = value};
+    suggestion_consider(&nearest, "", choices.text);
+    return FAIL_USAGE(error, "--%s takes one of {%s}, not \"%s\"%s", self->name, choices.text,
                       value, nearest.words);
 }
 
@@ -215,6 +217,47 @@ static bool add_codec_option(const option *self, const char *value, settings *to
     return true;
 }
 
+static phrase list_model_names(void)
+{
+    phrase names = {0};
+    for (const builtin_model *row = builtin_models; row->name; row++)
+        if (row->summary)
+            phrase_add_word(&names, row->name);
+    return names;
+}
+
+/* The reference is the last resort, so engines that are numbered after it go to the front. */
+static phrase list_backend_names(void)
+{
+    phrase names = {0};
+    phrase_add_word(&names, srcnn_backend_name(SRCNN_BACKEND_AUTO));
+    for (srcnn_backend later = SRCNN_BACKEND_REFERENCE + 1; srcnn_backend_name(later); later++)
+        phrase_add_word(&names, srcnn_backend_name(later));
+    for (srcnn_backend each = SRCNN_BACKEND_COMPUTE; each <= SRCNN_BACKEND_REFERENCE; each++)
+        phrase_add_word(&names, srcnn_backend_name(each));
+    return names;
+}
+
+phrase option_choices(const option *self)
+{
+    if (self->list_choices)
+        return self->list_choices();
+    phrase choices = {0};
+    if (self->choices)
+        phrase_append(&choices, "%s", self->choices);
+    return choices;
+}
+
+phrase option_help(const option *self)
+{
+    phrase help = {0};
+    if (self->list_choices)
+        help =
+            phrase_from_words(self->list_choices().text, " (default)", *self->help ? ", " : " or ");
+    phrase_append(&help, "%s", self->help);
+    return help;
+}
+
 enum { U = 1 << UPSCALE, C = 1 << COMPARE, E = 1 << EVAL, B = 1 << BENCH };
 enum { ENGINES = U | E | B, ALL = ENGINES | C };
 
@@ -225,6 +268,7 @@ enum { ENGINES = U | E | B, ALL = ENGINES | C };
 #define NUMBER(name, least, most) .set = set_number, .offset = offsetof(settings, name), least, most
 #define INTEGER(name, least, most) .set = set_integer, .offset = offsetof(settings, name), least, most
 
+/* Name, letter, the value's name, the commands that take it, help, and then how it is set. */
 const option options[] = {
     HEADING("Size and model"),
     {"scale", 's', "F", ENGINES, "enlarge F times, 1 to 16 (default: 2, or a model file's own)",
@@ -238,8 +282,8 @@ const option options[] = {
      FLAG(enlarge_only)},
     {"dpi", 0, "N|scale", U, "state N dots an inch; or scale, to keep the size on paper",
      .set = set_dpi, .least = 1, .most = UINT16_MAX, .choices = "scale"},
-    {"model", 'm', "NAME|FILE", ENGINES, "srcnn (default), fast, best, bicubic, nearest, or a model file",
-     .set = add_model, .choices = "srcnn fast best bicubic nearest"},
+    {"model", 'm', "NAME|FILE", ENGINES, ", or a model file",
+     .set = add_model, .list_choices = list_model_names},
     {"denoise", 0, "WHEN", U | E, "auto (default), on or off: use the variant for worn pictures",
      .set = set_denoise, .choices = "auto on off"},
     {"list-models", 0, NULL, ENGINES, "list the built-in models", FLAG(list_models)},
@@ -290,8 +334,7 @@ const option options[] = {
     HEADING("Hardware"),
     {"cpu", 0, NULL, ENGINES, "use the CPU, and never OpenGL", .set = set_backend},
     {"gpu", 0, NULL, ENGINES, "use a hardware GPU, or fail", .set = set_backend},
-    {"backend", 0, "NAME", ENGINES, "auto (default), vulkan, compute, fragment, cpu or reference",
-     .set = set_backend, .choices = "auto vulkan compute fragment cpu reference"},
+    {"backend", 0, "NAME", ENGINES, "", .set = set_backend, .list_choices = list_backend_names},
     {"precision", 0, "KIND", ENGINES, "auto (default), or full: never use half precision",
      .set = set_precision, .choices = "auto full"},
     {"device", 0, "N", ENGINES, "use this GPU, as --list-devices numbers them",

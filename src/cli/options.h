@@ -1,6 +1,7 @@
 /* The table of options, from which both the parser and the help are made. */
 #pragma once
 
+#include "cli/phrase.h"
 #include "cli/settings.h"
 
 typedef struct option option;
@@ -14,6 +15,10 @@ struct option {
     size_t offset; /* of its member in the settings */
     double least, most;
     const char *choices; /* the usual values, separated by spaces, or NULL */
+
+    /* For values that another table has, with the default first. Its help then lists them, and
+     * `help` is only what follows that list. */
+    phrase (*list_choices)(void);
 };
 
 /* Ends with a row of zeros. */
@@ -23,6 +28,11 @@ static inline bool option_serves(const option *self, command_id id)
 {
     return self->commands >> id & 1;
 }
+
+phrase option_help(const option *self);
+
+/* Separated by spaces; empty if it has none. */
+phrase option_choices(const option *self);
 
 /* Free `to->inputs` even if this fails. */
 bool parse_arguments(int count, char **arguments, settings *to, srcnn_error *error);

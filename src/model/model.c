@@ -2,7 +2,6 @@
 #include "model/model.h"
 
 #include "base/memory.h"
-#include "base/numbers.h"
 #include "model/builtin_files.h"
 #include "model/levels.h"
 
@@ -11,14 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const builtin_names[] = {"srcnn",      "fast",      "best",      "bicubic",
-                                            "srcnn-jpeg", "fast-jpeg", "best-jpeg", "nearest"};
 static const int builtin_scales[MAX_NATIVE_SCALES] = {2, 3, 4};
-
-const char *srcnn_model_builtin_name(int index)
-{
-    return index >= 0 && index < COUNT_OF(builtin_names) ? builtin_names[index] : NULL;
-}
 
 static void discard(network *net)
 {

@@ -8,11 +8,6 @@ static bool takes_file(const option *row)
     return row->value_name && (strstr(row->value_name, "FILE") || strstr(row->value_name, "PATH"));
 }
 
-static const char *choices_of(const option *row)
-{
-    return row->choices ? row->choices : "";
-}
-
 static void print_subcommands(const char *between)
 {
     for (command_id id = UPSCALE + 1; id < COMMAND_COUNT; id++)
@@ -37,7 +32,7 @@ static void print_bash_value(const option *row)
     printf("    --%s", row->name);
     if (row->letter)
         printf("|-%c", row->letter);
-    printf(") words='%s' files=%s ;;\n", choices_of(row), takes_file(row) ? "-f" : "");
+    printf(") words='%s' files=%s ;;\n", option_choices(row).text, takes_file(row) ? "-f" : "");
 }
 
 void print_bash_completion(void)
@@ -77,12 +72,12 @@ static void print_zsh_option(const option *row)
         printf("    '*'{-%c%s,--%s%s}'[", row->letter, *attached ? "+" : "", row->name, attached);
     else
         printf("    '*--%s%s[", row->name, attached);
-    print_quoted(row->help, "[]:");
+    print_quoted(option_help(row).text, "[]:");
     putchar(']');
     if (row->value_name && takes_file(row))
-        printf(":%s:{compadd -- %s; _files}", row->value_name, choices_of(row));
+        printf(":%s:{compadd -- %s; _files}", row->value_name, option_choices(row).text);
     else if (row->value_name)
-        printf(":%s:(%s)", row->value_name, choices_of(row));
+        printf(":%s:(%s)", row->value_name, option_choices(row).text);
     puts("' \\");
 }
 
@@ -117,9 +112,9 @@ static void print_fish_option(const option *row, command_id id)
     if (row->letter)
         printf(" -s %c", row->letter);
     if (row->value_name)
-        printf(" %s -a '%s'", takes_file(row) ? "-r" : "-x", choices_of(row));
+        printf(" %s -a '%s'", takes_file(row) ? "-r" : "-x", option_choices(row).text);
     printf(" -d '");
-    print_quoted(row->help, "");
+    print_quoted(option_help(row).text, "");
     puts("'");
 }
 

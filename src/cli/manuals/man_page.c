@@ -37,7 +37,7 @@ static void print_option(const option *row)
     printf("\\fB\\-\\-");
     print_roff(row->name);
     printf(row->value_name ? "\\fR \\fI%s\\fR\n" : "\\fR\n", row->value_name);
-    print_roff(row->help);
+    print_roff(option_help(row).text);
     putchar('\n');
     print_scope(row);
 }
