@@ -34,13 +34,13 @@ bool library_load(lazy_library *self, srcnn_error *error);
         FUNCTIONS(FUNCTION_POINTER)       \
     } name
 
-#define DEFINE_LIBRARY(name, FUNCTIONS, FILES)                              \
-    struct name##_functions name;                                           \
-    bool load_##name(srcnn_error *error)                                    \
-    {                                                                       \
-        static const library_file files[] = {FILES{NULL}};                  \
-        static const char *const names[] = {FUNCTIONS(FUNCTION_NAME) NULL}; \
-        static lazy_library library = {files, names, &name};                \
-        return library_load(&library, error);                               \
+#define DEFINE_LIBRARY(name, FUNCTIONS, FILES)                                                   \
+    struct name##_functions name;                                                                \
+    bool load_##name(srcnn_error *error)                                                         \
+    {                                                                                            \
+        static const library_file files[] = {FILES{NULL}};                                       \
+        static const char *const names[] = {FUNCTIONS(FUNCTION_NAME) NULL};                      \
+        static lazy_library library = {.files = files, .function_names = names, .table = &name}; \
+        return library_load(&library, error);                                                    \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */

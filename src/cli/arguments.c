@@ -35,7 +35,7 @@ static bool apply(parser *self, const option *found, const char *attached)
 static bool parse_name(parser *self, const char *text)
 {
     size_t length = strcspn(text, "=");
-    suggestion nearest = {text};
+    suggestion nearest = {.typed = text};
     for (const option *row = options; row->help; row++) {
         if (!row->name)
             continue;

@@ -77,6 +77,7 @@ static bool has_display(void)
 
 const srcnn_gl_provider *hidden_window(void)
 {
-    static const srcnn_gl_provider provider = {NULL, create, enter, leave, destroy};
+    static const srcnn_gl_provider provider = {
+        .create = create, .enter = enter, .leave = leave, .destroy = destroy};
     return has_display() ? &provider : NULL;
 }

@@ -105,7 +105,8 @@ static bool sum_strip(void *context, int index, int worker, srcnn_error *error)
 bool ssim(const srcnn_image *a, const srcnn_image *b, pool *threads, double *mean,
           srcnn_error *error)
 {
-    ssim_job job = {a, b, .across = gaussian_within(a->width), .down = gaussian_within(a->height)};
+    ssim_job job = {
+        .a = a, .b = b, .across = gaussian_within(a->width), .down = gaussian_within(a->height)};
     job.columns = a->width - job.across.size + 1;
     job.rows = a->height - job.down.size + 1;
     int strips = divide_up(job.rows, STRIP_ROWS);

@@ -83,7 +83,8 @@ bool decoding_declare(decoding *job, int64_t width, int64_t height, int channels
     if (!decoding_check_size(job, width, height, error))
         return false;
     srcnn_image *stored = &job->result->image;
-    *stored = (srcnn_image){NULL, 0, (int)width, (int)height, channels, sample};
+    *stored = (srcnn_image){
+        .width = (int)width, .height = (int)height, .channels = channels, .sample = sample};
     stored->stride = row_bytes(stored);
 
     exif_complete(&job->result->meta);

@@ -229,6 +229,7 @@ int compare_command(settings *given)
     if (done && self.of_folders)
         done = compare_folders(&self, &error);
     else if (done)
-        compare_pair(&self, &(pair){&self.run.inputs.files[0], &self.run.inputs.files[1], false});
+        compare_pair(&self, &(pair){.first = &self.run.inputs.files[0],
+                                    .second = &self.run.inputs.files[1]});
     return assessment_end(&self.run, done ? NULL : &error);
 }

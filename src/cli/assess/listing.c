@@ -17,7 +17,7 @@ static bool add_file(void *context, const char *path, const char *relative, srcn
     char *copy = text_format(error, "%s", path);
     if (!copy)
         return false;
-    listed added = {copy, copy + (relative - path), self->operand};
+    listed added = {.path = copy, .relative = copy + (relative - path), .operand = self->operand};
     if (!buffer_append(&self->to->storage, &added, sizeof added, error)) {
         free(copy);
         return false;
@@ -34,7 +34,8 @@ bool listing_add(listing *self, int operand, const char *path, bool recursive, c
     if (!names_folder(path))
         return add_file(&into, path, path_name(path), error);
     size_t before = self->count;
-    return walk_folder(&(walk){recursive, avoided, add_file, &into}, path, error) &&
+    walk search = {.recursive = recursive, .avoided = avoided, .found = add_file, .context = &into};
+    return walk_folder(&search, path, error) &&
            (self->count > before || FAIL_DATA(error, "%s: no pictures here%s", path,
                                               recursive ? "" : "; -r looks in subfolders too"));
 }

@@ -30,11 +30,12 @@ static bool add_pair(buffer *pairs, pair found, srcnn_error *error)
 /* Files of one stem. Among more than two, only whole names can say which belong together. */
 static bool pair_group(const listed *group, const listed *end, buffer *pairs, srcnn_error *error)
 {
-    if (end - group == 2 && group[0].operand != group[1].operand)
-        return add_pair(pairs, (pair){&group[group[0].operand], &group[group[1].operand], false},
-                        error);
+    if (end - group == 2 && group[0].operand != group[1].operand) {
+        pair by_operand = {.first = &group[group[0].operand], .second = &group[group[1].operand]};
+        return add_pair(pairs, by_operand, error);
+    }
     for (const listed *next = group; next < end; next++) {
-        pair found = {next, NULL, true};
+        pair found = {.first = next, .shares_stem = true};
         if (next + 1 < end && strcmp(next[0].relative, next[1].relative) == 0)
             found.second = ++next;
         if (!add_pair(pairs, found, error))

@@ -59,8 +59,9 @@ static bool load(engine *base, const network *net, program **loaded, srcnn_error
     const packed_network *usual = packed->folded.count > 0 ? &packed->folded : &packed->plain;
     int width = first_layer_width(usual, threads) - 2 * usual->steps[1].step.margin;
     packed->base.limits =
-        (tile_limits){max_int(width, KERNEL_SPAN) * usual->cell, TILE_HEIGHT * usual->cell,
-                      threads > 1 ? threads * TILES_PER_THREAD : 1};
+        (tile_limits){.width = max_int(width, KERNEL_SPAN) * usual->cell,
+                      .height = TILE_HEIGHT * usual->cell,
+                      .wanted_count = threads > 1 ? threads * TILES_PER_THREAD : 1};
     return true;
 }
 
@@ -94,7 +95,7 @@ static bool run_tile(void *context, int index, int thread, srcnn_error *error)
 static bool run(engine *base, const program *loaded, const plan *band, srcnn_error *error)
 {
     cpu_engine *self = (cpu_engine *)base;
-    band_run context = {self, (const cpu_program *)loaded, band};
+    band_run context = {.cpu = self, .loaded = (const cpu_program *)loaded, .band = band};
     double start = clock_seconds();
     bool done = pool_run(self->host.threads, band->tile_count, run_tile, &context, error);
     self->host.timings->kernels += clock_seconds() - start;
@@ -127,7 +128,11 @@ engine *cpu_engine_open(const engine_host *host, srcnn_error *error)
     cpu_engine *self = code ? allocate(1, sizeof *self + threads * sizeof(worker), error) : NULL;
     if (!self)
         return NULL;
-    self->base = (engine){SRCNN_BACKEND_CPU, "", load, unload, run, close_engine};
+    self->base = (engine){.backend = SRCNN_BACKEND_CPU,
+                          .load = load,
+                          .unload = unload,
+                          .run = run,
+                          .close = close_engine};
     snprintf(self->base.device, sizeof self->base.device, "%s, %d thread%s", code->name, threads,
              threads == 1 ? "" : "s");
     self->host = *host;

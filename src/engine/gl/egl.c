@@ -112,5 +112,6 @@ static void destroy(void *user)
 srcnn_gl_provider egl_provider(egl_state *state, int device)
 {
     *state = (egl_state){.device = device};
-    return (srcnn_gl_provider){state, create, enter, leave, destroy};
+    return (srcnn_gl_provider){
+        .user = state, .create = create, .enter = enter, .leave = leave, .destroy = destroy};
 }

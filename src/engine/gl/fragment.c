@@ -64,7 +64,7 @@ static tile_limits limits_for(const network *net, const schedule *order, const g
         side /= 2;
     int largest = context->texture_size - 2 * (net->reach + net->scale);
     side = min_int(side * network_cell(net), min_int(largest, 2048));
-    return (tile_limits){side, side, .wanted_count = 1};
+    return (tile_limits){.width = side, .height = side, .wanted_count = 1};
 }
 
 static bool load(technique *self, const network *net, program **loaded, srcnn_error *error)

@@ -6,15 +6,15 @@
 
 host_context host_context_set_aside(void)
 {
-    host_context found = {eglQueryAPI(),
-                          eglGetCurrentDisplay(),
-                          eglGetCurrentContext(),
-                          eglGetCurrentSurface(EGL_DRAW),
-                          eglGetCurrentSurface(EGL_READ),
-                          glXGetCurrentDisplay(),
-                          glXGetCurrentContext(),
-                          glXGetCurrentDrawable(),
-                          glXGetCurrentReadDrawable()};
+    host_context found = {.egl_api = eglQueryAPI(),
+                          .egl_display = eglGetCurrentDisplay(),
+                          .egl_context = eglGetCurrentContext(),
+                          .egl_draw = eglGetCurrentSurface(EGL_DRAW),
+                          .egl_read = eglGetCurrentSurface(EGL_READ),
+                          .glx_display = glXGetCurrentDisplay(),
+                          .glx_context = glXGetCurrentContext(),
+                          .glx_draw = glXGetCurrentDrawable(),
+                          .glx_read = glXGetCurrentReadDrawable()};
     if (found.egl_context)
         eglMakeCurrent(found.egl_display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
     if (found.glx_context)

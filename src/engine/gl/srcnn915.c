@@ -52,7 +52,8 @@ static bool load(compute_program *self, const technique *owner, const network *n
 
     /* Whole groups. So few rows cut a band in at least two, so that transfers overlap kernels. */
     int rows = owner->context->storage_block_size >= 1 << 27 ? 18 : 6;
-    self->base.limits = (tile_limits){128 * SIDE - LAST_LOSS, rows * SIDE - LAST_LOSS, 1};
+    self->base.limits = (tile_limits){
+        .width = 128 * SIDE - LAST_LOSS, .height = rows * SIDE - LAST_LOSS, .wanted_count = 1};
     self->finish_bias = network_output(net)->constants[0];
     recipe_define(&self->finish, "GROUP", GROUP);
 

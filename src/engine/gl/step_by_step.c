@@ -60,8 +60,9 @@ static tile_limits limits_for(const network *net, const schedule *order, const g
     int channels = max_int(schedule_widest(order) + 1, schedule_channels(order) / 2);
     double pixels = most_bytes / sizeof(float) / max_int(channels, 4 * cell * cell);
     int height = (int)sqrt(pixels / 2);
-    return (tile_limits){max_int(2 * height - margins, 16) * cell,
-                         max_int(height - margins, 16) * cell, 1};
+    return (tile_limits){.width = max_int(2 * height - margins, 16) * cell,
+                         .height = max_int(height - margins, 16) * cell,
+                         .wanted_count = 1};
 }
 
 static bool load(compute_program *self, const technique *owner, const network *net,

@@ -100,8 +100,8 @@ static maps run_step(const tile *part, const step *next, const maps *values, src
 {
     const node *work = &next->node;
     rect area = tile_area(part, next->margin);
-    maps out = {area,
-                allocate((size_t)area.width * area.height * work->outputs, sizeof(double), error)};
+    size_t count = (size_t)area.width * area.height * work->outputs;
+    maps out = {.area = area, .samples = allocate(count, sizeof(double), error)};
     rect made =
         next->zeroed ? tile_inside(part, next->margin) : (rect){0, 0, area.width, area.height};
     int left = area.x + made.x, top = area.y + made.y;
@@ -194,7 +194,7 @@ static bool load(engine *self, const network *net, program **loaded, srcnn_error
     *loaded = allocate(1, sizeof **loaded, error);
     int side = 128 * network_cell(net);
     if (*loaded)
-        (*loaded)->limits = (tile_limits){side, side, .wanted_count = 1};
+        (*loaded)->limits = (tile_limits){.width = side, .height = side, .wanted_count = 1};
     return *loaded != NULL;
 }
 
@@ -232,7 +232,12 @@ engine *reference_engine_open(const engine_host *host, srcnn_error *error)
     reference_engine *self = allocate(1, sizeof *self, error);
     if (!self)
         return NULL;
-    self->base = (engine){SRCNN_BACKEND_REFERENCE, "plain loops", load, unload, run, close_engine};
+    self->base = (engine){.backend = SRCNN_BACKEND_REFERENCE,
+                          .device = "plain loops",
+                          .load = load,
+                          .unload = unload,
+                          .run = run,
+                          .close = close_engine};
     self->host = *host;
     return &self->base;
 }

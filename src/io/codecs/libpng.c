@@ -65,7 +65,7 @@ bool libpng_decode(const uint8_t *bytes, size_t size, FILE *rest, const srcnn_im
     png_structp decoder =
         png_create_read_struct(PNG_LIBPNG_VER_STRING, error, give_up, hear_warning);
     png_infop info = png_create_info_struct(decoder);
-    source from = {bytes, size, rest};
+    source from = {.bytes = bytes, .size = size, .rest = rest};
     bool decoded = info ? decompress(decoder, info, &from, image) : FAIL_MEMORY(error);
     png_destroy_read_struct(&decoder, &info, NULL);
     if (decoded && image->sample == SRCNN_U16)

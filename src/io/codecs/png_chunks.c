@@ -98,12 +98,15 @@ static bool read_header(reader *self, srcnn_error *error)
                                                  : "the PNG is damaged: it has no header");
     const uint8_t *data = self->data.data;
     memcpy(self->header, data, sizeof self->header);
-    *self->shape = (png_shape){load_be(data, 4), load_be(data + 4, 4), data[8],
-                               (data[9] & PNG_IS_COLOUR ? 3 : 1) + !!(data[9] & PNG_IS_ALPHA)};
+    int colours = data[9] & PNG_IS_COLOUR ? 3 : 1;
+    *self->shape = (png_shape){.width = load_be(data, 4),
+                               .height = load_be(data + 4, 4),
+                               .depth = data[8],
+                               .channels = data[9] & PNG_IS_ALPHA ? colours + 1 : colours};
     self->frames->shape = (srcnn_image){.width = (int)self->shape->width,
                                         .height = (int)self->shape->height,
-                                        .channels = data[9] & PNG_IS_COLOUR ? 3 : 1,
-                                        .sample = data[8] == 16 ? SRCNN_U16 : SRCNN_U8};
+                                        .channels = colours,
+                                        .sample = self->shape->depth == 16 ? SRCNN_U16 : SRCNN_U8};
     return decoding_check_size(self->job, self->shape->width, self->shape->height, error);
 }
 

@@ -40,10 +40,10 @@ bool stb_read(decoding *job, int64_t width, int64_t height, int channels, srcnn_
     picture *result = job->result;
     watched_file watched = {.file = job->file};
     int found_width = 0, found_height = 0;
+    stbi_io_callbacks calls = {.read = read_some, .skip = skip, .eof = at_end};
     rewind(job->file);
-    result->image.pixels = result->storage.data =
-        stbi_load_from_callbacks(&(stbi_io_callbacks){read_some, skip, at_end}, &watched,
-                                 &found_width, &found_height, &(int){0}, channels);
+    result->image.pixels = result->storage.data = stbi_load_from_callbacks(
+        &calls, &watched, &found_width, &found_height, &(int){0}, channels);
     if (watched.overran)
         return fail_reading(job->file, error);
     if (!result->image.pixels)
@@ -81,7 +81,7 @@ bool stb_write(encoding *job, stb_format format, srcnn_error *error)
 {
     srcnn_image whole = job->shape;
     buffer storage = {0};
-    checked_file to = {job->file, true, error};
+    checked_file to = {.file = job->file, .sound = true, .error = error};
     bool written = encoding_gather(job, &whole, &storage, error) &&
                    (write_whole(&to, &whole, format, job->quality) || FAIL_MEMORY(error));
     buffer_free(&storage);

@@ -120,7 +120,7 @@ static void convert(void *context)
 bool cms_convert(const srcnn_image *image, int colours, cms_colours from, cms_colours to,
                  cms_result *result, srcnn_error *error)
 {
-    conversion job = {image, colours, from, to};
+    conversion job = {.image = image, .colours = colours, .from = from, .to = to};
     bool done = lcms_guarded(convert, &job, error);
     *result = job.result;
     return done;
@@ -149,7 +149,7 @@ static void describe(void *context)
 
 bool cms_describe(const colour_space *space, int colours, buffer *icc, srcnn_error *error)
 {
-    description job = {space, colours};
+    description job = {.space = space, .colours = colours};
     return lcms_guarded(describe, &job, error) && buffer_append(icc, job.bytes, job.size, error);
 }
 

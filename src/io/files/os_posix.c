@@ -31,13 +31,14 @@ static file_status status_from(const struct stat *found)
 file_status os_status(const char *path)
 {
     struct stat found;
-    return stat(path, &found) == 0 ? status_from(&found) : (file_status){FILE_MISSING};
+    return stat(path, &found) == 0 ? status_from(&found) : (file_status){.kind = FILE_MISSING};
 }
 
 file_status os_status_of(FILE *file)
 {
     struct stat found;
-    return fstat(fileno(file), &found) == 0 ? status_from(&found) : (file_status){FILE_MISSING};
+    return fstat(fileno(file), &found) == 0 ? status_from(&found)
+                                            : (file_status){.kind = FILE_MISSING};
 }
 
 bool os_is_link(const char *path)

@@ -45,7 +45,7 @@ static file_status status_from(HANDLE handle)
 {
     BY_HANDLE_FILE_INFORMATION found;
     if (GetFileType(handle) != FILE_TYPE_DISK || !GetFileInformationByHandle(handle, &found))
-        return (file_status){FILE_SPECIAL};
+        return (file_status){.kind = FILE_SPECIAL};
     bool is_folder = found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY;
     uint64_t number = (uint64_t)found.nFileIndexHigh << 32 | found.nFileIndexLow;
     return (file_status){.kind = is_folder ? FILE_FOLDER : FILE_REGULAR,
@@ -57,12 +57,12 @@ file_status os_status(const char *path)
 {
     static const char pipes[] = "\\\\.\\pipe\\";
     if (_strnicmp(path, pipes, strlen(pipes)) == 0) /* opening one would use it up */
-        return (file_status){FILE_SPECIAL};
+        return (file_status){.kind = FILE_SPECIAL};
     HANDLE handle =
         CreateFileA(path, 0, SHARE_ALL, NULL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
     if (handle == INVALID_HANDLE_VALUE) {
         set_errno();
-        return (file_status){FILE_MISSING};
+        return (file_status){.kind = FILE_MISSING};
     }
     file_status status = status_from(handle);
     CloseHandle(handle);

@@ -111,7 +111,8 @@ static void edit(xmp_packet *packet, void *context)
 bool xmp_edit(metadata *meta, const reshaping *how, losses *lost, srcnn_error *error)
 {
     const char *flaw = NULL;
-    if (!packet_edit(&meta->xmp, edit, &(edits){meta, how, lost}, &flaw, error))
+    edits job = {.meta = meta, .how = how, .lost = lost};
+    if (!packet_edit(&meta->xmp, edit, &job, &flaw, error))
         return false;
     if (flaw) {
         note_loss(lost, "XMP is lost: %s", flaw);

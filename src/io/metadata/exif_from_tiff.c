@@ -106,8 +106,10 @@ static int list_fields(const copier *self, uint64_t at, int depth, field fields[
         note_loss(self->lost, "the tags after the first %d are lost", MAX_FIELDS);
     for (uint64_t i = 0; i < count && i < MAX_FIELDS; i++, at += 4 + 2 * self->word) {
         field *found = &fields[kept];
-        *found = (field){(int)number_at(self, at, 2), (int)number_at(self, at + 2, 2),
-                         number_at(self, at + 4, self->word), at + 4 + self->word};
+        *found = (field){.tag = (int)number_at(self, at, 2),
+                         .type = (int)number_at(self, at + 2, 2),
+                         .count = number_at(self, at + 4, self->word),
+                         .at = at + 4 + self->word};
         kept += is_wanted(self, found->tag, depth) && !repeats_link(fields, found) &&
                 locate(self, found);
     }

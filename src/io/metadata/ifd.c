@@ -40,7 +40,10 @@ static size_t entry_at(const ifd *self, int index)
 
 static ifd directory_at(const ifd *other, size_t offset)
 {
-    ifd found = {other->block, other->order, offset, (int)load(other, offset, COUNT_SIZE)};
+    ifd found = {.block = other->block,
+                 .order = other->order,
+                 .at = offset,
+                 .count = (int)load(other, offset, COUNT_SIZE)};
     if (offset < IFD_HEADER_SIZE || !holds(&found, entry_at(&found, found.count), 0))
         found.at = found.count = 0;
     return found;

@@ -50,7 +50,7 @@ void metadata_free(metadata *self)
 resolution resolution_make(double x, double y, bool per_inch)
 {
     bool sensible = x > 0 && y > 0 && x < 1e7 && y < 1e7 && (per_inch || x != y);
-    return sensible ? (resolution){x, y, per_inch} : (resolution){0};
+    return sensible ? (resolution){.x = x, .y = y, .per_inch = per_inch} : (resolution){0};
 }
 
 resolution resolution_in_unit(double x, double y, int tiff_unit)

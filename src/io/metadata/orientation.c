@@ -87,7 +87,8 @@ bool make_upright(picture *self, srcnn_error *error)
         way.upright.width = way.stored.height;
         way.upright.height = way.stored.width;
         way.upright.stride = row_bytes(&way.upright);
-        meta->dpi = (resolution){meta->dpi.y, meta->dpi.x, meta->dpi.per_inch};
+        meta->dpi =
+            (resolution){.x = meta->dpi.y, .y = meta->dpi.x, .per_inch = meta->dpi.per_inch};
     }
     if (image_bytes(&way.stored) <= MOST_COPIED_BYTES
             ? !turn_by_copying(&way, &self->storage, error)
