@@ -55,12 +55,19 @@ static bool parse_letters(parser *self, const char *text)
         if (!row->help)
             return FAIL_USAGE(self->error, "unknown option -%s; put -- before a file of that name",
                               text);
-        if (row->value_name)
-            return apply(self, row, letter[1] ? letter + 1 + (letter[1] == '=') : NULL);
+        if (row->value_name && letter[1])
+            return apply(self, row, letter[1] == '=' ? letter + 2 : letter + 1);
         if (!apply(self, row, NULL))
             return false;
     }
     return true;
+}
+
+static bool parse_option(parser *self, const char *text)
+{
+    if (text[1] == '-')
+        return parse_name(self, text + 2);
+    return parse_letters(self, text + 1);
 }
 
 /* The first operand may name a subcommand. A file of such a name is ./NAME, or follows --. */
@@ -151,7 +158,7 @@ bool parse_arguments(int count, char **arguments, settings *to, srcnn_error *err
             take_operand(to, text);
         else if (strcmp(text, "--") == 0)
             options_ended = true;
-        else if (!(text[1] == '-' ? parse_name(&self, text + 2) : parse_letters(&self, text + 1)))
+        else if (!parse_option(&self, text))
             return false;
     }
     if (to->model_count == 0)

@@ -1,13 +1,13 @@
 #include "cli/file_set.h"
 
-#include "io/files/os.h"
+#include "io/files/files.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static bool identify(const char *path, FILE *standard_stream, file_identity *found)
 {
-    file_status status = strcmp(path, "-") == 0 ? os_status_of(standard_stream) : os_status(path);
+    file_status status = operand_status(path, standard_stream);
     *found = status.identity;
     return status.kind == FILE_REGULAR;
 }

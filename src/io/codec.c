@@ -7,30 +7,26 @@
 
 #include <string.h>
 
-/* By index, or NULL past the last. TGA has no signature, so it comes after those that do. AVIF is a
- * kind of HEIF, so it comes before that. */
-static const codec *codec_at(int index)
-{
-    static const codec *const all[] = {
-        &jpeg_codec, &png_codec, &webp_codec, &tiff_codec, &gif_codec, &avif_codec, &heif_codec,
-        &jxl_codec,  &bmp_codec, &pnm_codec,  &pam_codec,  &y4m_codec, &tga_codec};
-    return index < COUNT_OF(all) ? all[index] : NULL;
-}
+/* TGA has no signature, so it comes after those that do. AVIF is a kind of HEIF, so it comes before
+ * that. */
+static const codec *const codecs[] = {
+    &jpeg_codec, &png_codec, &webp_codec, &tiff_codec, &gif_codec, &avif_codec, &heif_codec,
+    &jxl_codec,  &bmp_codec, &pnm_codec,  &pam_codec,  &y4m_codec, &tga_codec};
 
 const codec *codec_by_content(const uint8_t head[HEAD_SIZE])
 {
-    int i = 0;
-    while (codec_at(i) && !codec_at(i)->recognise(head))
-        i++;
-    return codec_at(i) ? codec_at(i) : container_by_content(head);
+    for (int i = 0; i < COUNT_OF(codecs); i++)
+        if (codecs[i]->recognise(head))
+            return codecs[i];
+    return container_by_content(head);
 }
 
 const codec *codec_by_extension(const char *extension)
 {
-    int i = 0;
-    while (codec_at(i) && !is_among_words(extension, codec_at(i)->extensions))
-        i++;
-    return codec_at(i) ? codec_at(i) : container_by_extension(extension);
+    for (int i = 0; i < COUNT_OF(codecs); i++)
+        if (is_among_words(extension, codecs[i]->extensions))
+            return codecs[i];
+    return container_by_extension(extension);
 }
 
 const codec *codec_by_content_or_name(const uint8_t head[HEAD_SIZE], const char *path)

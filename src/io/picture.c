@@ -131,9 +131,11 @@ bool picture_widen(picture *self, const srcnn_image *other, srcnn_error *error)
     srcnn_image own = self->image;
     int channels = max_int(colour_channels(&own), colour_channels(other)) +
                    (has_alpha(&own) || has_alpha(other));
-    return channels == own.channels ||
-           picture_edit(self, channels, channels < 3 ? add_alpha_to_grey : widen_pixel, &own,
-                        error);
+    if (channels == own.channels)
+        return true;
+    if (channels < 3)
+        return picture_edit(self, channels, add_alpha_to_grey, NULL, error);
+    return picture_edit(self, channels, widen_pixel, &own, error);
 }
 
 void picture_free(picture *self)

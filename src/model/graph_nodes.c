@@ -112,6 +112,14 @@ static bool read_elementwise(graph_reader *self, const node_entry *entry, node *
                      self->names[made->operands[1]]);
 }
 
+static bool read_operation(graph_reader *self, const node_entry *entry, node *made,
+                           srcnn_error *error)
+{
+    if (made->op == CONVOLVE)
+        return read_joined(self, entry, made, error);
+    return read_elementwise(self, entry, made, error);
+}
+
 static bool read_number(const node_entry *entry, const char *key, float *number, srcnn_error *error)
 {
     double value = cJSON_GetNumberValue(json_member(entry->json, key));
@@ -198,7 +206,6 @@ bool read_node(graph_reader *self, const cJSON *json, srcnn_error *error)
     if (!read_operands(self, &entry, made, error))
         return false;
     self->names[index] = entry.name;
-    return (made->op == CONVOLVE ? read_joined(self, &entry, made, error)
-                                 : read_elementwise(self, &entry, made, error)) &&
+    return read_operation(self, &entry, made, error) &&
            read_ending(self, &entry, (activation)kind, made, error);
 }

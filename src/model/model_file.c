@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { NAME_SIZE = 80 };
+enum { NAME_SIZE = 80, LIST_SIZE = WARNING_SIZE / 2 };
 
 bool read_choice(const safetensors *file, const char *key, const char *const *choices, int *choice,
                  srcnn_error *error)
@@ -72,32 +72,44 @@ bool read_convolution(node *conv, safetensors *file, const char *name, srcnn_err
     return conv->weights != NULL;
 }
 
-/* The first release passed over such tensors, so its format must go on loading with them. */
-static bool settle_unused(const safetensors *file, bool allowed, char warning[WARNING_SIZE],
-                          srcnn_error *error)
+static bool refuse_unused(const safetensors *file, srcnn_error *error)
 {
-    char names[WARNING_SIZE / 2];
-    if (!safetensors_list(file, names, sizeof names))
-        return true;
-    if (!allowed)
-        return FAIL_DATA(error, "no node uses these tensors: %s", names);
-    snprintf(warning, WARNING_SIZE, "it runs without these unused tensors: %s", names);
+    char names[LIST_SIZE];
+    return !safetensors_list(file, names, sizeof names) ||
+           FAIL_DATA(error, "no node uses these tensors: %s", names);
+}
+
+/* The first release passed over such tensors, so its format must go on loading with them. */
+static void warn_of_unused(const safetensors *file, char warning[WARNING_SIZE])
+{
+    char names[LIST_SIZE];
+    if (safetensors_list(file, names, sizeof names))
+        snprintf(warning, WARNING_SIZE, "it runs without these unused tensors: %s", names);
+}
+
+static bool read_network(network *self, safetensors *file, char warning[WARNING_SIZE],
+                         srcnn_error *error)
+{
+    enum { CHAIN, GRAPH };
+    static const char *const formats[] = {[CHAIN] = "srcnn/1", [GRAPH] = "srcnn/2", NULL};
+    int format;
+    if (!read_choice(file, "format", formats, &format, error))
+        return false;
+    if (format == GRAPH)
+        return read_graph(self, file, error) && refuse_unused(file, error);
+    if (!read_chain(self, file, error))
+        return false;
+    warn_of_unused(file, warning);
     return true;
 }
 
 bool network_parse(network *self, const void *bytes, size_t size, char warning[WARNING_SIZE],
                    srcnn_error *error)
 {
-    enum { CHAIN, GRAPH };
-    static const char *const formats[] = {[CHAIN] = "srcnn/1", [GRAPH] = "srcnn/2", NULL};
     safetensors file;
     if (!safetensors_open(&file, bytes, size, error))
         return false;
-    int format;
-    bool parsed =
-        read_choice(&file, "format", formats, &format, error) &&
-        (format == CHAIN ? read_chain(self, &file, error) : read_graph(self, &file, error)) &&
-        settle_unused(&file, format == CHAIN, warning, error);
+    bool parsed = read_network(self, &file, warning, error);
     safetensors_close(&file);
     return parsed;
 }

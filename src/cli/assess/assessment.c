@@ -139,5 +139,7 @@ int assessment_end(assessment *self, const srcnn_error *stop)
     file_set_free(&self->protected);
     listing_free(&self->inputs);
     listing_free(&self->sources);
-    return stop ? give_up(stop) : self->failures || self->lines_lost ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (stop)
+        return give_up(stop);
+    return self->failures || self->lines_lost ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -171,9 +171,10 @@ static void compare_pair(comparer *self, const pair *files)
     const listed *first = files->first;
     comparison current = {.paths = {first->path, files->second ? files->second->path : NULL}};
     srcnn_error error;
-    bool measured = files->second ? measure(self, &current, &error)
-                                  : FAIL_DATA(&error, "%.200s has no partner of its own in %.200s",
-                                              first->path, given->inputs[!first->operand]);
+    if (!files->second)
+        FAIL_DATA(&error, "%.200s has no partner of its own in %.200s", first->path,
+                  given->inputs[!first->operand]);
+    bool measured = files->second && measure(self, &current, &error);
     if (measured && !given->json && !given->quiet)
         print_row(self, first->relative, &current);
     bool passed = measured && draw_diff(self, files, &current, &error) &&

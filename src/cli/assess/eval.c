@@ -168,8 +168,9 @@ static bool load(const evaluation *self, specimen *subject, const listed *file, 
     if (!self->run.given->sources)
         return true;
     const listed *source = source_of(self, file, error);
-    return source ? assessment_load(&self->run, &subject->reduced, source->path, error)
-                  : fail_about(file->path, error);
+    if (!source)
+        return fail_about(file->path, error);
+    return assessment_load(&self->run, &subject->reduced, source->path, error);
 }
 
 static void evaluate(evaluation *self, const listed *file)

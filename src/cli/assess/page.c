@@ -27,8 +27,12 @@ static void start_data(page *self, const char *kind, size_t item, const cJSON *v
     }
     FILE *file = self->to.file;
     fprintf(file, "<script type=\"application/json\" class=\"%s\" data-item=\"%zu\">[", kind, item);
-    for (const char *next = json; *next; next++)
-        *next == '<' ? fputs("\\u003c", file) : putc(*next, file);
+    for (const char *next = json; *next; next++) {
+        if (*next == '<')
+            fputs("\\u003c", file);
+        else
+            putc(*next, file);
+    }
     cJSON_free(json);
 }
 
@@ -140,8 +144,9 @@ bool page_finish(page *self, srcnn_error *error)
         return !self->to.file || fail_with(error, &self->failure);
     fprintf(self->to.file, "<script>\n%s</script>\n<script>\n%s</script>\n</body>\n</html>\n",
             own_file("viewer.js"), own_file("page.js"));
-    return ferror(self->to.file) ? fail_errno(error, "cannot write")
-                                 : output_commit(&self->to, error);
+    if (ferror(self->to.file))
+        return fail_errno(error, "cannot write");
+    return output_commit(&self->to, error);
 }
 
 void page_close(page *self)

@@ -3,8 +3,11 @@
 /* A plain hyphen may be typeset as a dash, which no shell would take. */
 static void print_roff(const char *text)
 {
-    for (; *text; text++)
-        *text == '-' ? fputs("\\-", stdout) : putchar(*text);
+    for (; *text; text++) {
+        if (*text == '-')
+            putchar('\\');
+        putchar(*text);
+    }
 }
 
 static void print_commands(void)
@@ -17,16 +20,17 @@ static void print_commands(void)
 
 static void print_scope(const option *row)
 {
+    const unsigned all_commands = (1U << COMMAND_COUNT) - 1;
+    if (row->commands == all_commands)
+        return;
     const char *before = ".br\nFor: ";
-    for (command_id id = 0; row->commands != (1U << COMMAND_COUNT) - 1 && id < COMMAND_COUNT;
-         id++) {
+    for (command_id id = 0; id < COMMAND_COUNT; id++) {
         if (option_serves(row, id)) {
             printf("%s%s", before, command_title(id));
             before = ", ";
         }
     }
-    if (*before == ',')
-        putchar('\n');
+    putchar('\n');
 }
 
 static void print_option(const option *row)

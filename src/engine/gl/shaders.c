@@ -91,14 +91,19 @@ static bool attach(const shader_cache *cache, GLuint linked, GLenum kind,
     return compiled || fail_with_log(recipe->file, "compile", log, error);
 }
 
+static bool attach_stages(const shader_cache *cache, GLuint shader, const shader_recipe *recipe,
+                          srcnn_error *error)
+{
+    if (is_compute_shader(recipe->file))
+        return attach(cache, shader, GL_COMPUTE_SHADER, recipe, error);
+    return attach(cache, shader, GL_VERTEX_SHADER, &cover, error) &&
+           attach(cache, shader, GL_FRAGMENT_SHADER, recipe, error);
+}
+
 static bool build(const shader_cache *cache, GLuint shader, const shader_recipe *recipe,
                   srcnn_error *error)
 {
-    bool compiled = is_compute_shader(recipe->file)
-                        ? attach(cache, shader, GL_COMPUTE_SHADER, recipe, error)
-                        : attach(cache, shader, GL_VERTEX_SHADER, &cover, error) &&
-                              attach(cache, shader, GL_FRAGMENT_SHADER, recipe, error);
-    if (!compiled)
+    if (!attach_stages(cache, shader, recipe, error))
         return false;
     glLinkProgram(shader);
     GLint linked = GL_FALSE;

@@ -181,8 +181,14 @@ static bool read_runs(const bitmap *self, srcnn_error *error)
     return true;
 }
 
-/* X, Y and Z of red, green and blue, and a gamma for each, in fixed point. Most files have zeros.
- */
+static bool read_pixels(const bitmap *self, srcnn_error *error)
+{
+    if (self->compression == BMP_RLE8 || self->compression == BMP_RLE4)
+        return read_runs(self, error);
+    return read_rows(self, error);
+}
+
+/* X, Y and Z of red, green and blue, and a gamma for each, in fixed point. Most have zeros. */
 static void read_calibration(const uint8_t *header, colour_space *space)
 {
     colour_space found = {.chromaticities = {srgb_chromaticities[0], srgb_chromaticities[1]}};
@@ -237,13 +243,14 @@ bool read_bmp(decoding *job, srcnn_error *error)
     if (!read_header(&self, error))
         return false;
     choose_masks(&self);
-    int channels = self.bits <= 8 ? read_palette(&self, error) : self.masks[3] ? 4 : 3;
+    int channels = self.masks[3] ? 4 : 3;
+    if (self.bits <= 8)
+        channels = read_palette(&self, error);
     if (channels == 0 ||
         !decoding_allocate(job, self.width, self.height, channels, SRCNN_U8, error) ||
         !seek(self.file, load_le(self.header + BMP_PIXELS_AT, 4), error))
         return false;
     self.image = job->result->image;
-    bool in_runs = self.compression == BMP_RLE8 || self.compression == BMP_RLE4;
-    return (in_runs ? read_runs(&self, error) : read_rows(&self, error)) &&
-           drop_unused_alpha(job, error) && read_metadata(&self, job, error);
+    return read_pixels(&self, error) && drop_unused_alpha(job, error) &&
+           read_metadata(&self, job, error);
 }

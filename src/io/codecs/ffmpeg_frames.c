@@ -102,8 +102,11 @@ bool filter_chain_open(filter_chain *self, const AVFrame *first, AVRational tick
                        const char *filters, int threads, srcnn_error *error)
 {
     bool is_sound = first->nb_samples > 0;
-    char *text = is_sound ? sound_graph(first, tick, filters, error)
-                          : picture_graph(first, tick, filters, error);
+    char *text;
+    if (is_sound)
+        text = sound_graph(first, tick, filters, error);
+    else
+        text = picture_graph(first, tick, filters, error);
     self->graph = text ? ffmpeg.avfilter_graph_alloc() : NULL;
     int code = AVERROR(ENOMEM);
     if (self->graph) {

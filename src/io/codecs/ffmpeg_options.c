@@ -98,7 +98,9 @@ static int add_x26x_params(const encoding *job, const char *encoder, AVDictionar
     const char *key = is_x265 ? "x265-params" : "x264-params";
     const AVDictionaryEntry *given = ffmpeg.av_dict_get(*options, key, NULL, 0);
     char *all = text_format(NULL, "%s%s", ours, given ? given->value : "");
-    int code = !all ? AVERROR(ENOMEM) : *all ? ffmpeg.av_dict_set(options, key, all, 0) : 0;
+    if (!all)
+        return AVERROR(ENOMEM);
+    int code = *all ? ffmpeg.av_dict_set(options, key, all, 0) : 0;
     free(all);
     return code;
 }

@@ -41,6 +41,13 @@ static bool is_functional(const char *key)
     return is_among_words(key, "language filename mimetype");
 }
 
+static bool is_kept(const char *key, bool strip)
+{
+    if (strip)
+        return is_functional(key);
+    return !is_stale(key);
+}
+
 static const AVDictionaryEntry *next_tag(const AVDictionary *tags, const AVDictionaryEntry *last)
 {
     return ffmpeg.av_dict_get(tags, "", last, AV_DICT_IGNORE_SUFFIX);
@@ -49,8 +56,7 @@ static const AVDictionaryEntry *next_tag(const AVDictionary *tags, const AVDicti
 static bool copy_tags(const AVDictionary *from, AVDictionary **to, bool strip, srcnn_error *error)
 {
     for (const AVDictionaryEntry *tag = NULL; (tag = next_tag(from, tag));)
-        if ((strip ? is_functional(tag->key) : !is_stale(tag->key)) &&
-            ffmpeg.av_dict_set(to, tag->key, tag->value, 0) < 0)
+        if (is_kept(tag->key, strip) && ffmpeg.av_dict_set(to, tag->key, tag->value, 0) < 0)
             return FAIL_MEMORY(error);
     return true;
 }
@@ -169,9 +175,10 @@ static bool add_other(const writer *self, const AVStream *source, srcnn_error *e
         return copy_stream(added, source, error);
     if (chosen == ATTACHED)
         return attach_cover(added, source, error);
-    if (chosen == SOUND_CONVERTED
-            ? !sound_track_open(added, source, kind->sound_encoder, error)
-            : !subtitle_track_open(added, source, kind->subtitle_encoder, error))
+    if (chosen == SOUND_CONVERTED && !sound_track_open(added, source, kind->sound_encoder, error))
+        return false;
+    if (chosen == TEXT_CONVERTED &&
+        !subtitle_track_open(added, source, kind->subtitle_encoder, error))
         return false;
     bool is_lossless = added->encoder->codec_id == AV_CODEC_ID_FLAC ||
                        (chosen == TEXT_CONVERTED && source->codecpar->codec_id != AV_CODEC_ID_ASS);

@@ -109,8 +109,9 @@ static int write_some(GifFileType *encoder, const GifByteType *bytes, int size)
 /* With write_some() hiding the file's failures, only memory can fail giflib. */
 static bool succeeded(const writer *self, bool done, srcnn_error *error)
 {
-    return self->trouble.status == SRCNN_OK ? done || FAIL_MEMORY(error)
-                                            : fail_with(error, &self->trouble);
+    if (self->trouble.status != SRCNN_OK)
+        return fail_with(error, &self->trouble);
+    return done || FAIL_MEMORY(error);
 }
 
 /* GIF counts the repeats after the first run, and has no such extension for one run alone. */

@@ -120,10 +120,11 @@ static bool read_block(const handle *page, heif_item_id id, metadata *meta, srcn
         return true;
     }
     uint8_t *bytes = allocate(size, 1, error);
-    bool sound = bytes &&
-                 succeeded(libheif.heif_image_handle_get_metadata(page, id, bytes), error) &&
-                 (is_exif ? exif_adopt_boxed(meta, bytes, size, error)
-                          : metadata_adopt(meta, &meta->xmp, "XMP", bytes, size, error));
+    bool sound = bytes && succeeded(libheif.heif_image_handle_get_metadata(page, id, bytes), error);
+    if (sound && is_exif)
+        sound = exif_adopt_boxed(meta, bytes, size, error);
+    else if (sound)
+        sound = metadata_adopt(meta, &meta->xmp, "XMP", bytes, size, error);
     free(bytes);
     return sound;
 }

@@ -66,7 +66,7 @@ bool libpng_decode(const uint8_t *bytes, size_t size, FILE *rest, const srcnn_im
         png_create_read_struct(PNG_LIBPNG_VER_STRING, error, give_up, hear_warning);
     png_infop info = png_create_info_struct(decoder);
     source from = {.bytes = bytes, .size = size, .rest = rest};
-    bool decoded = info ? decompress(decoder, info, &from, image) : FAIL_MEMORY(error);
+    bool decoded = (info || FAIL_MEMORY(error)) && decompress(decoder, info, &from, image);
     png_destroy_read_struct(&decoder, &info, NULL);
     if (decoded && image->sample == SRCNN_U16)
         swap_with_big_endian(image->pixels, image_bytes(image) / 2);

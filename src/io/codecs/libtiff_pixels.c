@@ -6,12 +6,15 @@
 static bool read_block(tiff_layout *self, uint8_t *block, int plane, uint32_t x, uint32_t y)
 {
     TIFF *tiff = self->tiff;
-    bool tiled = libtiff.TIFFIsTiled(tiff);
-    tmsize_t size = tiled
-                        ? libtiff.TIFFReadTile(tiff, block, x, y, 0, (uint16_t)plane)
-                        : libtiff.TIFFReadEncodedStrip(
-                              tiff, libtiff.TIFFComputeStrip(tiff, y, (uint16_t)plane), block, -1);
-    tmsize_t row_size = tiled ? libtiff.TIFFTileRowSize(tiff) : libtiff.TIFFScanlineSize(tiff);
+    tmsize_t size, row_size;
+    if (libtiff.TIFFIsTiled(tiff)) {
+        size = libtiff.TIFFReadTile(tiff, block, x, y, 0, (uint16_t)plane);
+        row_size = libtiff.TIFFTileRowSize(tiff);
+    } else {
+        uint32_t strip = libtiff.TIFFComputeStrip(tiff, y, (uint16_t)plane);
+        size = libtiff.TIFFReadEncodedStrip(tiff, strip, block, -1);
+        row_size = libtiff.TIFFScanlineSize(tiff);
+    }
     uint32_t columns = self->width - x < self->block_width ? self->width - x : self->block_width;
     uint32_t rows = self->height - y < self->block_height ? self->height - y : self->block_height;
     if (size < row_size * rows)
@@ -23,8 +26,9 @@ static bool read_block(tiff_layout *self, uint8_t *block, int plane, uint32_t x,
 
 static size_t block_bytes(const tiff_layout *self)
 {
-    return (size_t)(libtiff.TIFFIsTiled(self->tiff) ? libtiff.TIFFTileSize(self->tiff)
-                                                    : libtiff.TIFFStripSize(self->tiff));
+    if (libtiff.TIFFIsTiled(self->tiff))
+        return (size_t)libtiff.TIFFTileSize(self->tiff);
+    return (size_t)libtiff.TIFFStripSize(self->tiff);
 }
 
 static bool read_blocks(tiff_layout *self, const tiff_session *from, srcnn_error *error)

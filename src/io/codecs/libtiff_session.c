@@ -118,6 +118,7 @@ void tiff_close(tiff_session *self)
 bool tiff_fail(const tiff_session *self, srcnn_error *error)
 {
     const srcnn_error *trouble = &self->trouble;
-    return trouble->status == SRCNN_OK ? FAIL_DATA(error, "the TIFF is damaged or cut off")
-                                       : fail_with(error, trouble);
+    if (trouble->status != SRCNN_OK)
+        return fail_with(error, trouble);
+    return FAIL_DATA(error, "the TIFF is damaged or cut off");
 }

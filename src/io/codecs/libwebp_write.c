@@ -169,8 +169,11 @@ bool libwebp_write(encoding *job, srcnn_error *error)
     WebPMemoryWriterInit(&coded);
     pixels.writer = WebPMemoryWrite;
     pixels.custom_ptr = &coded;
-    bool written = job->frames->kind == ANIMATION ? write_changes(job, &pixels, error)
-                                                  : write_still(job, &pixels, error);
+    bool written;
+    if (job->frames->kind == ANIMATION)
+        written = write_changes(job, &pixels, error);
+    else
+        written = write_still(job, &pixels, error);
     WebPPictureFree(&pixels);
     WebPMemoryWriterClear(&coded);
     return written;

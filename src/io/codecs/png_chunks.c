@@ -183,6 +183,15 @@ static bool read_colour_claim(reader *self)
     return true;
 }
 
+static resolution resolution_of(const uint8_t data[9])
+{
+    uint32_t across = load_be(data, 4), down = load_be(data + 4, 4);
+    bool is_per_metre = data[8];
+    if (is_per_metre)
+        return resolution_per_metre(across, down);
+    return resolution_make(across, down, false);
+}
+
 static void start_animation(reader *self)
 {
     self->is_animated = true;
@@ -247,8 +256,7 @@ static bool interpret(reader *self, srcnn_error *error)
     else if (is(self, "tRNS"))
         self->alphas_size = copy_first(self, self->alphas, sizeof self->alphas);
     else if (is_sized(self, "pHYs", 9))
-        meta->dpi = data[8] ? resolution_per_metre(load_be(data, 4), load_be(data + 4, 4))
-                            : resolution_make(load_be(data, 4), load_be(data + 4, 4), false);
+        meta->dpi = resolution_of(data);
     else if (is_sized(self, "acTL", 8))
         start_animation(self);
     else if (is_sized(self, "fcTL", PNG_CONTROL_SIZE) && self->is_animated)

@@ -40,8 +40,9 @@ static bool read_value(const char *type, const buffer *chunk, buffer *value, src
     at += *type == 'z';
     if (at >= chunk->size)
         return true;
-    return packed ? png_inflate(chunk->data + at, chunk->size - at, value, &(bool){0}, error)
-                  : buffer_append(value, chunk->data + at, chunk->size - at, error);
+    if (packed)
+        return png_inflate(chunk->data + at, chunk->size - at, value, &(bool){0}, error);
+    return buffer_append(value, chunk->data + at, chunk->size - at, error);
 }
 
 /* ImageMagick and exiv2 store a block as lines: an empty one, a name, a size, then hex digits. */
@@ -85,9 +86,10 @@ bool png_read_text(const char *type, const buffer *chunk, metadata *meta, bool *
     if (value.size == 0)
         note_loss(&meta->unread, "%s is lost: it is damaged, or over the limit of %d MB",
                   is_exif ? "EXIF" : "XMP", MAX_METADATA_BYTES / 1000000);
-    sound =
-        sound && (is_exif ? exif_adopt(meta, value.data, value.size, error)
-                          : metadata_adopt(meta, &meta->xmp, "XMP", value.data, value.size, error));
+    if (sound && is_exif)
+        sound = exif_adopt(meta, value.data, value.size, error);
+    else if (sound)
+        sound = metadata_adopt(meta, &meta->xmp, "XMP", value.data, value.size, error);
     buffer_free(&value);
     return sound;
 }

@@ -72,18 +72,24 @@ static bool read_word(FILE *file, char *word, size_t room, srcnn_error *error)
     return character != EOF || fail_reading(file, error);
 }
 
-static bool read_pam_fields(FILE *file, pnm_header *header, srcnn_error *error)
+static bool read_pam_field(FILE *file, const char *name, pnm_header *header, srcnn_error *error)
 {
     int64_t *const numbers[] = {&header->width, &header->height, &header->channels,
                                 &header->maxval};
-    for (char word[16]; read_word(file, word, sizeof word, error);) {
-        int index = word_index(word, "width height depth maxval");
-        if (strcmp(word, "ENDHDR") == 0)
+    int index = word_index(name, "width height depth maxval");
+    if (index >= 0)
+        return read_number(file, false, numbers[index], error);
+    if (strcmp(name, "TUPLTYPE") == 0)
+        return read_word(file, header->kind, sizeof header->kind, error);
+    return FAIL_DATA(error, "the PAM's header has a line of no known kind");
+}
+
+static bool read_pam_fields(FILE *file, pnm_header *header, srcnn_error *error)
+{
+    for (char name[16]; read_word(file, name, sizeof name, error);) {
+        if (strcmp(name, "ENDHDR") == 0)
             return true;
-        if (index < 0 && strcmp(word, "TUPLTYPE") != 0)
-            return FAIL_DATA(error, "the PAM's header has a line of no known kind");
-        if (!(index < 0 ? read_word(file, header->kind, sizeof header->kind, error)
-                        : read_number(file, false, numbers[index], error)))
+        if (!read_pam_field(file, name, header, error))
             break;
     }
     return false;
@@ -127,8 +133,10 @@ static bool read_header(FILE *file, pnm_header *header, srcnn_error *error)
     char magic[2];
     if (!read_exactly(file, magic, sizeof magic, error))
         return false;
-    if (!(magic[1] == '7' ? read_pam_header(file, header, error)
-                          : read_pnm_header(file, magic[1] - '1', header, error)))
+    bool is_pam = magic[1] == '7';
+    if (is_pam && !read_pam_header(file, header, error))
+        return false;
+    if (!is_pam && !read_pnm_header(file, magic[1] - '1', header, error))
         return false;
     return (header->maxval >= 1 && header->maxval <= 65535) ||
            FAIL_DATA(error, "the PNM's maxval is not from 1 to 65535");
@@ -172,6 +180,13 @@ static bool read_binary_row(FILE *file, const pnm_header *header, uint8_t *row, 
     return true;
 }
 
+static bool read_row(FILE *file, const pnm_header *header, uint8_t *row, srcnn_error *error)
+{
+    if (header->is_text)
+        return read_text_row(file, header, row, error);
+    return read_binary_row(file, header, row, error);
+}
+
 static bool read_pnm(decoding *job, srcnn_error *error)
 {
     pnm_header header;
@@ -179,13 +194,9 @@ static bool read_pnm(decoding *job, srcnn_error *error)
         !decoding_allocate(job, header.width, header.height, (int)header.channels,
                            header.maxval > 255 ? SRCNN_U16 : SRCNN_U8, error))
         return false;
-    for (int y = 0; y < header.height; y++) {
-        uint8_t *row = pixel_at(&job->result->image, 0, y);
-        bool read = header.is_text ? read_text_row(job->file, &header, row, error)
-                                   : read_binary_row(job->file, &header, row, error);
-        if (!read)
+    for (int y = 0; y < header.height; y++)
+        if (!read_row(job->file, &header, pixel_at(&job->result->image, 0, y), error))
             return false;
-    }
     off_t end = ftello(job->file);
     if (getc(job->file) == 'P')
         note_first_only(job, "pictures", NULL);

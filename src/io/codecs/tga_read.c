@@ -69,6 +69,13 @@ static bool read_runs(targa *self, uint8_t *row, srcnn_error *error)
     return true;
 }
 
+static bool read_stored(targa *self, uint8_t *row, size_t size, srcnn_error *error)
+{
+    if (self->header[TGA_KIND] & TGA_RUN_LENGTH)
+        return read_runs(self, row, error);
+    return read_exactly(self->file, row, size, error);
+}
+
 /* NULL if the palette has no such entry. */
 static const uint8_t *colour_of(const targa *self, const uint8_t *stored)
 {
@@ -102,9 +109,7 @@ static bool read_row(targa *self, int y, srcnn_error *error)
     int width = self->image.width;
     size_t size = (size_t)width * self->stored_size;
     uint8_t *row = buffer_scratch(&self->row, size, error);
-    if (!row ||
-        !(self->header[TGA_KIND] & TGA_RUN_LENGTH ? read_runs(self, row, error)
-                                                  : read_exactly(self->file, row, size, error)))
+    if (!row || !read_stored(self, row, size, error))
         return false;
     bool mirrored = self->header[TGA_FLAGS] & TGA_RIGHT_TO_LEFT;
     for (int x = 0; x < width; x++, row += self->stored_size) {

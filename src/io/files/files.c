@@ -1,11 +1,12 @@
 #include "io/files/files.h"
 
-#include "io/files/os.h"
+#include <string.h>
 
 bool fail_reading(FILE *file, srcnn_error *error)
 {
-    return ferror(file) ? fail_errno(error, "cannot read")
-                        : FAIL_DATA(error, "the file is cut off");
+    if (ferror(file))
+        return fail_errno(error, "cannot read");
+    return FAIL_DATA(error, "the file is cut off");
 }
 
 bool read_exactly(FILE *file, void *bytes, size_t size, srcnn_error *error)
@@ -32,6 +33,13 @@ bool read_to_end(FILE *file, size_t limit, buffer *contents, srcnn_error *error)
 bool write_exactly(FILE *file, const void *bytes, size_t size, srcnn_error *error)
 {
     return size == 0 || fwrite(bytes, 1, size, file) == size || fail_errno(error, "cannot write");
+}
+
+file_status operand_status(const char *path, FILE *standard_stream)
+{
+    if (strcmp(path, "-") == 0)
+        return os_status_of(standard_stream);
+    return os_status(path);
 }
 
 bool is_seekable(FILE *file)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "io/files/os.h"
 
 #include <stdio.h>
 
@@ -13,6 +14,9 @@ bool write_exactly(FILE *file, const void *bytes, size_t size, srcnn_error *erro
 
 /* Adds the rest of a file to `contents`, which may grow to `limit` bytes. */
 bool read_to_end(FILE *file, size_t limit, buffer *contents, srcnn_error *error);
+
+/* Of a path, or for "-" of that standard stream. */
+file_status operand_status(const char *path, FILE *standard_stream);
 
 /* Whether it is a regular file, at its start. */
 bool is_seekable(FILE *file);

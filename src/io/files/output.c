@@ -27,7 +27,7 @@ bool output_is_direct(const char *path)
 
 bool output_shares(const char *path, FILE *stream)
 {
-    file_status target = strcmp(path, "-") == 0 ? os_status_of(stdout) : os_status(path);
+    file_status target = operand_status(path, stdout);
     bool keeps_bytes = target.kind == FILE_REGULAR || target.is_fifo;
     return output_descriptor(path) == fileno(stream) ||
            (keeps_bytes && output_is_direct(path) && is_same_file(target, os_status_of(stream)));
@@ -57,9 +57,10 @@ static int make_draft(output_file *self, int descriptor, srcnn_error *error)
                                   (long)getpid(), drafts_made++);
         if (!draft)
             break;
-        named = descriptor < 0                       ? os_create_new(draft)
-                : os_name_unnamed(descriptor, draft) ? descriptor
-                                                     : -1;
+        if (descriptor < 0)
+            named = os_create_new(draft);
+        else if (os_name_unnamed(descriptor, draft))
+            named = descriptor;
         taken = named < 0 && errno == EEXIST;
         if (named < 0) {
             fail_errno(error, "cannot create");
@@ -134,7 +135,9 @@ bool output_open(output_file *self, const char *path, replacing replaces, srcnn_
     if (output_is_direct(path))
         return open_direct(self, path, error);
     self->path = os_follow_links(path); /* a link keeps pointing at the result */
-    return self->path ? open_beside(self, error) : fail_errno(error, "cannot create");
+    if (!self->path)
+        return fail_errno(error, "cannot create");
+    return open_beside(self, error);
 }
 
 bool output_hold_back(output_file *self, srcnn_error *error)

@@ -50,9 +50,10 @@ char *path_canonical(const char *path, srcnn_error *error)
     char *real = os_real_path(folder);
     if (!real && errno == ENOMEM) /* a guess could hide a collision */
         FAIL_MEMORY(error);
+    else if (!real && strcmp(folder, path) == 0)
+        real = text_format(error, "%s", folder);
     else if (!real)
-        real = strcmp(folder, path) == 0 ? text_format(error, "%s", folder)
-                                         : path_canonical(folder, error);
+        real = path_canonical(folder, error);
     char *joined = real ? path_join(real, path_name(path), error) : NULL;
     free(real);
     free(folder);

@@ -130,6 +130,22 @@ static void put(const copier *self, size_t at, int size, uint64_t value)
     store_uint(self->exif->data + at, size, self->order, value);
 }
 
+/* Up to four bytes lie in the entry itself. More go at the end, and the entry says where. */
+static bool copy_value(const copier *self, const field *from, size_t entry)
+{
+    size_t size = from->count * ifd_type_size(from->type), place = entry + 8;
+    put(self, entry + 2, 2, from->type);
+    put(self, entry + 4, 4, from->count);
+    if (size > 4) {
+        place = self->exif->size;
+        put(self, entry + 8, 4, place);
+        if (!add_zeros(self, size))
+            return false;
+    }
+    return size == 0 || read_at(self, from->at, self->exif->data + place, size) ||
+           fail_reading(self->file, self->error);
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): to MAX_DEPTH
 static bool copy_directory(const copier *self, uint64_t at, int depth)
 {
@@ -140,18 +156,17 @@ static bool copy_directory(const copier *self, uint64_t at, int depth)
         return false;
     put(self, entry - 2, 2, count);
     for (const field *from = fields; from < fields + count; from++, entry += IFD_ENTRY_SIZE) {
-        bool is_link = leads_to_directory(from->tag);
-        size_t size = from->count * ifd_type_size(from->type), end = self->exif->size;
         put(self, entry, 2, from->tag);
-        put(self, entry + 2, 2, is_link ? IFD_LONG : from->type);
-        put(self, entry + 4, 4, is_link ? 1 : from->count);
-        put(self, entry + 8, 4, is_link || size > 4 ? end : 0);
-        if (is_link ? !copy_directory(self, from->at, depth + 1)
-                    : size > 4 && !add_zeros(self, size))
+        if (!leads_to_directory(from->tag)) {
+            if (!copy_value(self, from, entry))
+                return false;
+            continue;
+        }
+        put(self, entry + 2, 2, IFD_LONG);
+        put(self, entry + 4, 4, 1);
+        put(self, entry + 8, 4, self->exif->size);
+        if (!copy_directory(self, from->at, depth + 1))
             return false;
-        if (!is_link && size > 0 &&
-            !read_at(self, from->at, self->exif->data + (size > 4 ? end : entry + 8), size))
-            return fail_reading(self->file, self->error);
     }
     return true;
 }

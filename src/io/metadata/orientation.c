@@ -72,6 +72,13 @@ static bool turn_in_place(const turn *self, srcnn_error *error)
     return turned;
 }
 
+static bool turn_pixels(turn *self, buffer *storage, srcnn_error *error)
+{
+    if (image_bytes(&self->stored) <= MOST_COPIED_BYTES)
+        return turn_by_copying(self, storage, error);
+    return turn_in_place(self, error);
+}
+
 bool make_upright(picture *self, srcnn_error *error)
 {
     metadata *meta = &self->meta;
@@ -90,9 +97,7 @@ bool make_upright(picture *self, srcnn_error *error)
         meta->dpi =
             (resolution){.x = meta->dpi.y, .y = meta->dpi.x, .per_inch = meta->dpi.per_inch};
     }
-    if (image_bytes(&way.stored) <= MOST_COPIED_BYTES
-            ? !turn_by_copying(&way, &self->storage, error)
-            : !turn_in_place(&way, error))
+    if (!turn_pixels(&way, &self->storage, error))
         return false;
     self->image = way.upright;
     return true;
