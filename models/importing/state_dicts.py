@@ -36,9 +36,9 @@ class State:
         weight = self.take(f"{name}.weight")
         if weight.ndim != 4:
             raise UnsupportedError(f"{name} has shape {weight.shape}, and so is no 2-D convolution")
-        return weight, self.take(f"{name}.bias") if f"{name}.bias" in self else np.zeros(
-            len(weight)
-        )
+        if f"{name}.bias" not in self:
+            return weight, np.zeros(len(weight))
+        return weight, self.take(f"{name}.bias")
 
     def source_for(self, name: str) -> Value:
         return Value.source(self.layer(name)[0].shape[1])

@@ -40,7 +40,9 @@ bool library_load(lazy_library *self, srcnn_error *error)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
-    bool is_loaded = self->is_loaded = self->is_loaded || fill_table(self, error);
+    if (!self->is_loaded)
+        self->is_loaded = fill_table(self, error);
+    bool is_loaded = self->is_loaded;
     pthread_mutex_unlock(&lock);
     return is_loaded;
 }

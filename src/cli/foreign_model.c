@@ -33,15 +33,24 @@ static size_t header_size(const buffer *contents)
     return size <= contents->size - 8 ? (size_t)size : 0;
 }
 
+/* NULL for one of ours, and for a safetensors file that is damaged. */
 static const foreign_kind *kind_of(const char *path, const buffer *contents)
 {
+    const char *extension = path_extension(path);
     size_t header = header_size(contents);
     if (header > 0 && bytes_contain(contents->data + 8, header, "\"srcnn"))
         return NULL;
+    if (header == 0 && is_among_words(extension, "safetensors"))
+        return NULL;
     for (const foreign_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++)
-        if (is_among_words(path_extension(path), kind->extensions))
-            return header > 0 || strcmp(kind->extensions, "safetensors") != 0 ? kind : NULL;
+        if (is_among_words(extension, kind->extensions))
+            return kind;
     return NULL;
+}
+
+static bool append_text(buffer *line, const char *text)
+{
+    return buffer_append(line, text, strlen(text), NULL);
 }
 
 /* Appends a space, and the path with another ending as one word of a POSIX shell. */
@@ -49,14 +58,14 @@ static bool append_word(buffer *line, const char *path, size_t stem_length, cons
 {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./";
-    size_t quotes = strspn(path, plain) < stem_length;
-    bool done = buffer_append(line, " '", 1 + quotes, NULL) &&
-                (*path != '-' || buffer_append(line, "./", 2, NULL));
-    for (size_t i = 0; done && i < stem_length; i++)
-        done = path[i] == '\'' ? buffer_append(line, "'\\''", 4, NULL)
-                               : buffer_append(line, &path[i], 1, NULL);
-    return done && buffer_append(line, ending, strlen(ending), NULL) &&
-           buffer_append(line, "'", quotes, NULL);
+    const char *quote = strspn(path, plain) < stem_length ? "'" : "";
+    bool done = append_text(line, " ") && append_text(line, quote) &&
+                append_text(line, *path == '-' ? "./" : "");
+    for (size_t i = 0; done && i < stem_length; i++) {
+        char letter[] = {path[i], '\0'};
+        done = append_text(line, path[i] == '\'' ? "'\\''" : letter);
+    }
+    return done && append_text(line, ending) && append_text(line, quote);
 }
 
 void advise_importing(const char *path, const buffer *contents, srcnn_error *error)

@@ -15,10 +15,16 @@ cJSON *json_text(const char *text)
         return cJSON_CreateNull();
     char *valid = allocate(strlen(text) + 1, sizeof replacement, NULL), *next = valid;
     while (valid && *text) {
-        size_t length = (size_t)utf8_length(text), size = length ? length : sizeof replacement;
-        memcpy(next, length ? text : replacement, size);
-        next += size;
-        text += length ? length : 1;
+        size_t length = (size_t)utf8_length(text);
+        if (length > 0) {
+            memcpy(next, text, length);
+            next += length;
+            text += length;
+        } else {
+            memcpy(next, replacement, sizeof replacement);
+            next += sizeof replacement;
+            text++;
+        }
     }
     cJSON *string = valid ? cJSON_CreateString(valid) : NULL;
     free(valid);

@@ -17,15 +17,21 @@ static rect visible_part(const animation *self, rect area)
                   min_int(area.height, self->shape.height - y)};
 }
 
+/* Works out from the patches alone whether the canvas may be clear anywhere. */
 static void follow_alpha(animation *self, const patch *next)
 {
     rect part = visible_part(self, next->area);
     bool covers = part.width == self->shape.width && part.height == self->shape.height;
-    bool is_first = self->found.count == 0, before = is_first || self->may_be_clear;
-    bool shown = next->has_alpha ? before || !next->blends : before && !covers;
-    self->first_has_alpha |= is_first && shown;
-    self->any_has_alpha |= shown;
-    self->may_be_clear = next->disposal == RESTORE ? before : shown || next->disposal == CLEAR;
+    bool is_first = self->found.count == 0;
+    bool clear_before = is_first || self->may_be_clear;
+    bool clear_when_shown =
+        next->has_alpha ? clear_before || !next->blends : clear_before && !covers;
+    self->first_has_alpha |= is_first && clear_when_shown;
+    self->any_has_alpha |= clear_when_shown;
+    if (next->disposal == RESTORE)
+        self->may_be_clear = clear_before;
+    else
+        self->may_be_clear = clear_when_shown || next->disposal == CLEAR;
 }
 
 bool animation_add(animation *self, const decoding *job, const patch *next, srcnn_error *error)
@@ -42,16 +48,18 @@ bool animation_add(animation *self, const decoding *job, const patch *next, srcn
            buffer_append(&self->patches, next, sizeof *next, error);
 }
 
+/* Porter and Duff's "over", for colours that are not multiplied by their alpha. */
 static void blend_pixel(const srcnn_image *over, const srcnn_image *under, int x, int y)
 {
     float top[4], bottom[4];
-    int last = over->channels - 1;
+    int colours = colour_channels(over);
     image_load(over, x, y, 1, top);
     image_load(under, x, y, 1, bottom);
-    float showing = bottom[last] * (1 - top[last]);
-    bottom[last] = top[last] + showing;
-    for (int c = 0; c < last; c++)
-        bottom[c] = (top[c] * top[last] + bottom[c] * showing) / bottom[last];
+    float top_share = top[colours], bottom_share = bottom[colours] * (1 - top_share);
+    float alpha = top_share + bottom_share;
+    for (int c = 0; c < colours; c++)
+        bottom[c] = (top[c] * top_share + bottom[c] * bottom_share) / alpha;
+    bottom[colours] = alpha;
     image_store(under, x, y, 1, bottom);
 }
 

@@ -77,8 +77,13 @@ void spread_floats(const srcnn_image *image, bool to_be_restored, level_coding *
     if (outside <= colours / 2 && !(to_be_restored && least < -0.1f))
         return;
     bool are_bytes = least >= 0 && most <= UINT8_MAX; /* as many programs leave them */
-    coding->black = are_bytes ? 0 : least;
-    coding->white = are_bytes ? UINT8_MAX : most > least ? most : least + fabsf(least);
+    if (are_bytes) {
+        coding->black = 0;
+        coding->white = UINT8_MAX;
+    } else {
+        coding->black = least;
+        coding->white = most > least ? most : least + fabsf(least);
+    }
     for (size_t i = 0; i < count; i++)
         if (!is_alpha(image, i))
             samples[i] = (float)((samples[i] - coding->black) / (coding->white - coding->black));

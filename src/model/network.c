@@ -74,12 +74,13 @@ bool network_copy(network *self, const network *original, srcnn_error *error)
 {
     *self = *original;
     self->id = new_id();
-    bool copied = true;
-    for (self->node_count = 0; copied && self->node_count < original->node_count;
-         self->node_count++)
-        copied =
-            node_copy(&self->nodes[self->node_count], &original->nodes[self->node_count], error);
-    return copied;
+    self->node_count = 0; /* only nodes that own their weights may be freed */
+    for (int i = 0; i < original->node_count; i++) {
+        self->node_count++;
+        if (!node_copy(&self->nodes[i], &original->nodes[i], error))
+            return false;
+    }
+    return true;
 }
 
 void network_free(network *self)

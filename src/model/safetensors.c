@@ -125,11 +125,10 @@ bool safetensors_take(safetensors *file, const char *name, int dimensions, tenso
 
 float *tensor_values(const tensor *self, srcnn_error *error)
 {
+    int size = (int)self->value_size;
     float *values = allocate(self->count, sizeof *values, error);
     for (size_t i = 0; values && i < self->count; i++) {
-        values[i] =
-            (float)(self->value_size == 4 ? float_from(load_le(self->bytes + 4 * i, 4), 32)
-                                          : float_from(load_le(self->bytes + 2 * i, 2), 16));
+        values[i] = (float)float_from(load_le(self->bytes + i * size, size), 8 * size);
         if (!isfinite(values[i])) {
             FAIL_DATA(error, "%s holds NaN or infinity", self->name);
             free(values);

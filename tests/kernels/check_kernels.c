@@ -181,12 +181,13 @@ int main(void)
 {
     int failures = 0;
     for (const kernel *const *code = cpu_kernels; *code; code++) {
-        bool supported = (*code)->is_supported(), failed = supported && !check(*code);
-        printf("%s: %s\n", (*code)->name,
-               failed      ? "FAILED"
-               : supported ? "passed"
-                           : "not on this processor");
-        failures += failed;
+        if (!(*code)->is_supported()) {
+            printf("%s: not on this processor\n", (*code)->name);
+            continue;
+        }
+        bool passed = check(*code);
+        printf("%s: %s\n", (*code)->name, passed ? "passed" : "FAILED");
+        failures += !passed;
     }
     return failures > 0;
 }

@@ -46,27 +46,38 @@ static float folded_weight(const node *conv, int output, const double *down, con
     return (float)sum;
 }
 
+/* `reach` is how far the widest phase's filter extends from the cell, to each side. */
+static bool fold_phase(packed_step *folded, const node *conv, const phase_filter *down,
+                       const phase_filter *across, int reach, srcnn_error *error)
+{
+    call *packed = add_call(folded, down->count * across->count, error);
+    if (!packed)
+        return false;
+    for (int y = 0; y < down->count; y++) {
+        for (int x = 0; x < across->count; x++) {
+            int index = y * across->count + x;
+            packed->taps[index] =
+                (tap){.x = reach + across->first + x, .y = reach + down->first + y};
+            for (int output = 0; output < conv->outputs; output++)
+                *packed_weight(packed, output, index) =
+                    folded_weight(conv, output, down->shares[y], across->shares[x]);
+        }
+    }
+    for (int output = 0; output < conv->outputs; output++)
+        *packed_weight(packed, output, BIAS) = conv->constants[output];
+    return true;
+}
+
+/* Phases are numbered row by row. */
 static bool fold_first(packed_step *folded, const node *conv, const phase_filter *filters,
                        int scale, srcnn_error *error)
 {
     int reach = -filters[0].first;
     folded->step.node.kernel = 2 * reach + 1;
-    for (int phase = 0; phase < scale * scale; phase++) {
-        const phase_filter *down = &filters[phase / scale], *across = &filters[phase % scale];
-        call *packed = add_call(folded, down->count * across->count, error);
-        if (!packed)
-            return false;
-        for (int i = 0; i < packed->tap_count; i++) {
-            // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a filter reaches at least 3 pixels
-            int y = i / across->count, x = i % across->count;
-            packed->taps[i] = (tap){.x = reach + across->first + x, .y = reach + down->first + y};
-            for (int output = 0; output < conv->outputs; output++)
-                *packed_weight(packed, output, i) =
-                    folded_weight(conv, output, down->shares[y], across->shares[x]);
-        }
-        for (int output = 0; output < conv->outputs; output++)
-            *packed_weight(packed, output, BIAS) = conv->constants[output];
-    }
+    for (int y = 0; y < scale; y++)
+        for (int x = 0; x < scale; x++)
+            if (!fold_phase(folded, conv, &filters[y], &filters[x], reach, error))
+                return false;
     return true;
 }
 
@@ -86,6 +97,7 @@ static bool fold_later(packed_step *folded, const packed_step *plain, int inputs
                sizeof(float) * padded_channels(plain) * (1 + original->tap_count));
         for (int i = 0; i < packed->tap_count; i++) {
             tap at = original->taps[i];
+            /* In enlarged pixels, from the corner of the first cell in reach. */
             int x = at.x + phase % scale + shift, y = at.y + phase / scale + shift;
             int phase_read = y % scale * scale + x % scale;
             packed->taps[i] =

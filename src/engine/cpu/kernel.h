@@ -73,5 +73,6 @@ typedef struct kernel {
 
 extern const kernel kernel_avx512, kernel_avx2, kernel_neon, kernel_wasm, kernel_portable;
 
-/* Fastest first, ending with NULL. The last is the plain C twin of the others. */
+/* Fastest first, ending with NULL. The last runs anywhere. It shares their templates, so it is no
+ * check on them: tests/kernels holds each to plain sums. */
 extern const kernel *const cpu_kernels[];

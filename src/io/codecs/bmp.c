@@ -31,10 +31,10 @@ static bool write_header(const encoding *job, int bits, srcnn_error *error)
     header[BMP_PLANES] = 1;
     header[BMP_BITS] = (uint8_t)bits;
     put(header, BMP_PIXELS_SIZE, pixels_size);
-    put(header, BMP_PIXELS_PER_METRE,
-        per_metre_from_dpi(job->meta->dpi.x * job->meta->dpi.per_inch));
-    put(header, BMP_PIXELS_PER_METRE + 4,
-        per_metre_from_dpi(job->meta->dpi.y * job->meta->dpi.per_inch));
+    if (job->meta->dpi.per_inch) {
+        put(header, BMP_PIXELS_PER_METRE, per_metre_from_dpi(job->meta->dpi.x));
+        put(header, BMP_PIXELS_PER_METRE + 4, per_metre_from_dpi(job->meta->dpi.y));
+    }
     if (bits == 32) {
         static const uint32_t masks[] = {0xFF0000, 0xFF00, 0xFF, 0xFF000000};
         for (int i = 0; i < 4; i++)

@@ -20,7 +20,9 @@ static int read_file(void *context, uint8_t *bytes, int most)
 {
     const ffmpeg_input *self = context;
     size_t got = fread(bytes, 1, (size_t)most, self->job->file);
-    return got > 0 ? (int)got : ferror(self->job->file) ? AVERROR(errno) : AVERROR_EOF;
+    if (got > 0)
+        return (int)got;
+    return ferror(self->job->file) ? AVERROR(errno) : AVERROR_EOF;
 }
 
 static int read_pipe(void *context, uint8_t *bytes, int most)
@@ -34,7 +36,9 @@ static int read_pipe(void *context, uint8_t *bytes, int most)
         return (int)count;
     }
     int got = read_stream(self->job, bytes, (size_t)most);
-    return got > 0 ? got : got < 0 ? AVERROR(errno) : AVERROR_EOF;
+    if (got > 0)
+        return got;
+    return got < 0 ? AVERROR(errno) : AVERROR_EOF;
 }
 
 static int write_file(void *file, written_byte *bytes, int size)
@@ -125,7 +129,11 @@ AVFormatContext *ffmpeg_open_input(ffmpeg_input *input, srcnn_error *error)
         io = create_io(input, read_pipe, NULL, NULL);
     else
         io = create_io(input, read_file, NULL, seek_input);
-    AVFormatContext *file = io || FAIL_MEMORY(error) ? start_demuxer(io, error) : NULL;
+    if (!io) {
+        FAIL_MEMORY(error);
+        return NULL;
+    }
+    AVFormatContext *file = start_demuxer(io, error);
     if (!file)
         free_io(io);
     return file;

@@ -38,18 +38,29 @@ bool is_bookkeeping(const AVFormatContext *file, const AVStream *stream)
             (kind->codec_tag == MKTAG('t', 'e', 'x', 't') && file->nb_chapters > 0));
 }
 
+static const char *content_of(const AVStream *stream)
+{
+    if (stream->disposition & AV_DISPOSITION_ATTACHED_PIC)
+        return "cover";
+    switch (stream->codecpar->codec_type) {
+    case AVMEDIA_TYPE_VIDEO:
+        return "video";
+    case AVMEDIA_TYPE_AUDIO:
+        return "sound";
+    case AVMEDIA_TYPE_SUBTITLE:
+        return "subtitle track";
+    case AVMEDIA_TYPE_ATTACHMENT:
+        return "attached file";
+    default:
+        return "data";
+    }
+}
+
 stream_name name_stream(const AVStream *stream)
 {
-    enum AVMediaType type = stream->codecpar->codec_type;
-    const char *what = stream->disposition & AV_DISPOSITION_ATTACHED_PIC ? "cover"
-                       : type == AVMEDIA_TYPE_VIDEO                      ? "video"
-                       : type == AVMEDIA_TYPE_AUDIO                      ? "sound"
-                       : type == AVMEDIA_TYPE_SUBTITLE                   ? "subtitle track"
-                       : type == AVMEDIA_TYPE_ATTACHMENT                 ? "attached file"
-                                                                         : "data";
     stream_name name;
-    snprintf(name.text, sizeof name.text, "the %s in stream %d (%s)", what, stream->index,
-             ffmpeg.avcodec_get_name(stream->codecpar->codec_id));
+    snprintf(name.text, sizeof name.text, "the %s in stream %d (%s)", content_of(stream),
+             stream->index, ffmpeg.avcodec_get_name(stream->codecpar->codec_id));
     return name;
 }
 

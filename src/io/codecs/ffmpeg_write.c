@@ -121,6 +121,13 @@ static bool attach_cover(track *self, const AVStream *source, srcnn_error *error
 
 typedef enum fate { LOST, COPIED, ATTACHED, SOUND_CONVERTED, TEXT_CONVERTED } fate;
 
+static fate fate_of_cover(const container *kind)
+{
+    if (kind->holds_covers)
+        return COPIED;
+    return kind->holds_files ? ATTACHED : LOST;
+}
+
 static fate fate_of(const container *kind, const AVStream *stream)
 {
     const AVCodecParameters *form = stream->codecpar;
@@ -131,7 +138,7 @@ static fate fate_of(const container *kind, const AVStream *stream)
         return LOST;
     if (stream->disposition & AV_DISPOSITION_ATTACHED_PIC &&
         is_among_words(about->name, "mjpeg png"))
-        return kind->holds_covers ? COPIED : kind->holds_files ? ATTACHED : LOST;
+        return fate_of_cover(kind);
     bool is_sound = form->codec_type == AVMEDIA_TYPE_AUDIO;
     if (is_sound && (form->sample_rate <= 0 || form->ch_layout.nb_channels <= 0))
         return LOST;

@@ -34,12 +34,16 @@ static bool skip_palette(FILE *file, int flags, srcnn_error *error)
  * only read as blocks by those who pass over it: for that, `with_sizes` keeps every byte. */
 static bool read_blocks(FILE *file, bool with_sizes, buffer *contents, srcnn_error *error)
 {
-    for (uint8_t block[256] = {1}; block[0] > 0;)
-        if (!read_exactly(file, block, 1, error) ||
-            !read_exactly(file, block + 1, block[0], error) ||
-            (contents && contents->size < MAX_METADATA_BYTES &&
-             !buffer_append(contents, block + !with_sizes, block[0] + with_sizes, error)))
+    uint8_t size, block[255];
+    do {
+        if (!read_exactly(file, &size, 1, error) || !read_exactly(file, block, size, error))
             return false;
+        if (!contents || contents->size >= MAX_METADATA_BYTES)
+            continue;
+        if ((with_sizes && !buffer_append(contents, &size, 1, error)) ||
+            !buffer_append(contents, block, size, error))
+            return false;
+    } while (size > 0);
     return true;
 }
 

@@ -35,39 +35,58 @@ static int read_bits(bit_reader *self, int count)
     return number;
 }
 
+static bool read_flag(bit_reader *self)
+{
+    return read_bits(self, 1);
+}
+
 /* The sum of `count` signed numbers, each of which may be absent. */
 static int sum_optional(bit_reader *self, int count, int bits)
 {
     int sum = 0;
     while (count-- > 0) {
-        if (read_bits(self, 1)) {
+        if (read_flag(self)) {
             int size = read_bits(self, bits);
-            sum += read_bits(self, 1) ? -size : size;
+            sum += read_flag(self) ? -size : size;
         }
     }
     return sum;
 }
 
+typedef struct segments {
+    bool are_absolute; /* else their quantisers are added to the frame's */
+    double mean_quantiser;
+} segments;
+
+static segments read_segments(bit_reader *bits)
+{
+    segments found = {0};
+    bool has_map = read_flag(bits);
+    bool has_values = read_flag(bits);
+    if (has_values) {
+        found.are_absolute = read_flag(bits);
+        found.mean_quantiser = (double)sum_optional(bits, SEGMENTS, 7) / SEGMENTS;
+        sum_optional(bits, SEGMENTS, 6); /* their loop filters */
+    }
+    for (int i = 0; has_map && i < SEGMENTS - 1; i++)
+        if (read_flag(bits))
+            read_bits(bits, 8); /* a probability */
+    return found;
+}
+
 static double mean_quantiser(bit_reader *bits)
 {
-    bool absolute = false;
-    double of_segments = 0;
     read_bits(bits, 2); /* colour space and clamping */
-    if (read_bits(bits, 1)) {
-        bool has_map = read_bits(bits, 1);
-        if (read_bits(bits, 1)) {
-            absolute = read_bits(bits, 1);
-            of_segments = (double)sum_optional(bits, SEGMENTS, 7) / SEGMENTS;
-            sum_optional(bits, SEGMENTS, 6); /* their loop filters */
-        }
-        for (int i = 0; has_map && i < SEGMENTS - 1; i++)
-            read_bits(bits, read_bits(bits, 1) ? 8 : 0);
-    }
-    read_bits(bits, 10); /* the loop filter, then its adjustments */
-    if (read_bits(bits, read_bits(bits, 1)))
+    segments parts = {0};
+    if (read_flag(bits))
+        parts = read_segments(bits);
+    read_bits(bits, 10); /* the loop filter */
+    bool adjusts_filter = read_flag(bits);
+    bool states_adjustments = adjusts_filter && read_flag(bits);
+    if (states_adjustments)
         sum_optional(bits, 8, 6);
     read_bits(bits, 2); /* partitions */
-    return of_segments + (absolute ? 0 : read_bits(bits, 7));
+    return parts.mean_quantiser + (parts.are_absolute ? 0 : read_bits(bits, 7));
 }
 
 int vp8_jpeg_quality(const uint8_t *frame, size_t size)

@@ -79,7 +79,8 @@ static bool read_chunk(reader *self, srcnn_error *error)
         if (!piece || !read_exactly(file, piece, size, error))
             return false;
         checksum = png_checksum(checksum, piece, size);
-        self->data.size *= kept;
+        if (!kept)
+            self->data.size = 0;
     }
     if (!kept && !is_pixels)
         note_loss(&self->meta->unread, "a chunk of over %d MB is lost",

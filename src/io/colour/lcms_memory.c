@@ -56,10 +56,11 @@ static void give_back(cmsContext context, void *bytes)
 static void *resize(cmsContext context, void *bytes, cmsUInt32Number size)
 {
     void *moved = take(context, size);
-    if (moved && bytes) {
-        memcpy(moved, bytes, size < block_of(bytes)->size ? size : block_of(bytes)->size);
-        give_back(context, bytes);
-    }
+    if (!moved || !bytes)
+        return moved;
+    size_t old_size = block_of(bytes)->size;
+    memcpy(moved, bytes, size < old_size ? size : old_size);
+    give_back(context, bytes);
     return moved;
 }
 

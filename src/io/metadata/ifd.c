@@ -149,8 +149,8 @@ bool ifd_set_value(const ifd_field *field, size_t index, double value)
 double ifd_number(const ifd *self, int tag, double otherwise)
 {
     ifd_field field = ifd_find(self, tag);
-    return field.type == IFD_DOUBLE || isnan(ifd_value(&field, 0)) ? otherwise
-                                                                   : ifd_value(&field, 0);
+    double value = ifd_value(&field, 0);
+    return field.type == IFD_DOUBLE || isnan(value) ? otherwise : value;
 }
 
 /* What follows the entry moves up, with the pointer to the next directory. */
@@ -223,10 +223,13 @@ bool ifd_put(buffer *block, int tag, int type, double value, srcnn_error *error)
     size_t entry = entry_of(&first, tag);
     if (!entry)
         entry = insert_entry(&first, tag, error);
-    size_t stored = entry && type == IFD_RATIONAL ? grow(block, 8, error) : (size_t)value;
-    if (!entry || (type == IFD_RATIONAL && !stored))
+    if (!entry)
         return false;
+    size_t stored = (size_t)value;
     if (type == IFD_RATIONAL) {
+        stored = grow(block, 8, error);
+        if (!stored)
+            return false;
         int divisor = value == floor(value) ? 1 : 100;
         store(&first, stored, 4, (uint64_t)round(value * divisor));
         store(&first, stored + 4, 4, divisor);
