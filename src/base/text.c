@@ -32,6 +32,14 @@ bool bytes_contain(const void *bytes, size_t size, const char *text)
     return false;
 }
 
+int string_index(const char *text, const char *const *strings)
+{
+    for (int i = 0; strings[i]; i++)
+        if (strcmp(text, strings[i]) == 0)
+            return i;
+    return -1;
+}
+
 int next_word(const char **words)
 {
     *words += strspn(*words, " ");

@@ -5,9 +5,11 @@
 /* A formatted string for free(), or NULL with `error` set. */
 PRINTF_LIKE(2) char *text_format(srcnn_error *error, const char *format, ...);
 
-/* Whether `text` occurs among bytes that need not be text themselves. memmem() is not on Windows.
- */
+/* Whether `text` occurs among bytes that need not be text. Windows has no memmem(). */
 bool bytes_contain(const void *bytes, size_t size, const char *text);
+
+/* The place of `text` among `strings`, which end with NULL, or -1. Letter case counts. */
+int string_index(const char *text, const char *const *strings);
 
 /* Moves `*words` past any spaces, and returns the length of the word there: 0 at the end. */
 int next_word(const char **words);

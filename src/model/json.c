@@ -1,7 +1,8 @@
 #include "model/json.h"
 
+#include "base/text.h"
+
 #include <pthread.h>
-#include <string.h>
 
 cJSON *json_parse(const char *text, size_t length, bool whole)
 {
@@ -19,21 +20,13 @@ const cJSON *json_member(const cJSON *object, const char *key)
     return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
 }
 
-static int index_of(const char *word, const char *const *words)
-{
-    for (int i = 0; words[i]; i++)
-        if (strcmp(word, words[i]) == 0)
-            return i;
-    return -1;
-}
-
 bool json_choice(const cJSON *object, const char *owner, const char *key,
                  const char *const *choices, int *choice, srcnn_error *error)
 {
     const char *value = cJSON_GetStringValue(json_member(object, key));
     if (!value)
         return FAIL_DATA(error, "%s has no \"%s\", such as \"%s\"", owner, key, choices[0]);
-    *choice = index_of(value, choices);
+    *choice = string_index(value, choices);
     return *choice >= 0 ||
            FAIL_DATA(error, "this version of srcnn does not know the %s \"%.40s\" that %s has", key,
                      value, owner);
@@ -42,7 +35,7 @@ bool json_choice(const cJSON *object, const char *owner, const char *key,
 bool json_check_member(const cJSON *object, const char *owner, const cJSON *member,
                        const char *const *keys, srcnn_error *error)
 {
-    if (index_of(member->string, keys) < 0)
+    if (string_index(member->string, keys) < 0)
         return FAIL_DATA(error, "%s has \"%.60s\", which srcnn would not use", owner,
                          member->string);
     return json_member(object, member->string) == member ||

@@ -1,5 +1,6 @@
 /* The file is read twice: for its metadata and the number of its frames, and then for those. */
 #include "base/numbers.h"
+#include "base/text.h"
 #include "io/codecs/libjxl.h"
 #include "io/colour/cms.h"
 #include "io/colour/space.h"
@@ -135,6 +136,8 @@ static bool finish_box(reader *self, metadata *meta, srcnn_error *error)
 
 static bool start_box(reader *self, metadata *meta, srcnn_error *error)
 {
+    static const char *const structure[] = {"JXL ", "ftyp", "jxlc", "jxlp", "jxll",
+                                            "jxli", "jbrd", "free", NULL};
     JxlBoxType type;
     if (libjxl.JxlDecoderGetBoxType(self->decoder, type, JXL_TRUE))
         return fail_damaged(error);
@@ -143,7 +146,7 @@ static bool start_box(reader *self, metadata *meta, srcnn_error *error)
     self->was_jpeg |= strcmp(name, "jbrd") == 0;
     if (strcmp(name, "Exif") == 0 || strcmp(name, "xml ") == 0)
         return widen_box(self, error);
-    if (strlen(name) < sizeof type || !strstr("JXL ,ftyp,jxlc,jxlp,jxll,jxli,jbrd,free", name))
+    if (string_index(name, structure) < 0)
         note_loss(&meta->unread, "the JPEG XL's %s box is lost", name);
     return true;
 }

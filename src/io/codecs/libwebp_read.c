@@ -1,4 +1,5 @@
 #include "base/bytes.h"
+#include "base/text.h"
 #include "io/animation.h"
 #include "io/codecs/webp_file.h"
 #include "io/metadata/exif.h"
@@ -23,6 +24,7 @@ enum { RIFF_HEAD = 12, CHUNK_HEAD = 8 };
 
 static bool read_chunk(const uint8_t *chunk, size_t size, metadata *meta, srcnn_error *error)
 {
+    static const char *const structure[] = {"VP8 ", "VP8L", "VP8X", "ALPH", "ANIM", "ANMF", NULL};
     plain_name type = plain_name_of(chunk, 4);
     const uint8_t *data = chunk + CHUNK_HEAD;
     if (strcmp(type.text, "ICCP") == 0)
@@ -31,7 +33,7 @@ static bool read_chunk(const uint8_t *chunk, size_t size, metadata *meta, srcnn_
         return exif_adopt(meta, data, size, error);
     if (strcmp(type.text, "XMP ") == 0)
         return metadata_adopt(meta, &meta->xmp, "XMP", data, size, error);
-    if (strlen(type.text) < 4 || !strstr("VP8 ,VP8L,VP8X,ALPH,ANIM,ANMF", type.text))
+    if (string_index(type.text, structure) < 0)
         note_loss(&meta->unread, "the WebP's %s chunk is lost", type.text);
     return true;
 }

@@ -1,6 +1,7 @@
 /* Reads what a PNG's chunks say about its picture. libpng would reject or mend some profiles. */
 #include "base/bytes.h"
 #include "base/numbers.h"
+#include "base/text.h"
 #include "io/codecs/png_file.h"
 #include "io/metadata/exif.h"
 
@@ -45,10 +46,10 @@ static bool is(const reader *self, const char *type)
     return memcmp(self->head + 4, type, 4) == 0;
 }
 
-/* `types` has a space after each. */
+/* `types` have spaces between them. Their letter case counts. */
 static bool is_one_of(const reader *self, const char *types)
 {
-    for (; *types; types += 5)
+    for (int length; (length = next_word(&types)) > 0; types += length)
         if (is(self, types))
             return true;
     return false;
@@ -69,7 +70,7 @@ static bool read_chunk(reader *self, srcnn_error *error)
     if (is(self, "IDAT") && !self->shape->pixels_at)
         self->shape->pixels_at = ftello(file) - (off_t)sizeof self->head;
     size_t left = load_be(self->head, 4);
-    bool is_pixels = is_one_of(self, "IDAT fdAT "), kept = !is_pixels && left <= MAX_METADATA_BYTES;
+    bool is_pixels = is_one_of(self, "IDAT fdAT"), kept = !is_pixels && left <= MAX_METADATA_BYTES;
     uint32_t checksum = png_checksum(0, self->head + 4, 4);
     if (!buffer_scratch(&self->data, 0, error))
         return false;
@@ -228,9 +229,9 @@ static size_t copy_first(const reader *self, uint8_t *to, size_t room)
 
 static bool is_harmless(const reader *self)
 {
-    static const char structure[] = "IDAT IEND acTL fcTL fdAT ",
-                      hints[] = "bKGD hIST sBIT sPLT tIME iDOT ", /* about the old pixels or file */
-        imagemagick[] = "caNv orNT vpAg ";
+    static const char structure[] = "IDAT IEND acTL fcTL fdAT";
+    static const char hints[] = "bKGD hIST sBIT sPLT tIME iDOT"; /* about the old pixels or file */
+    static const char imagemagick[] = "caNv orNT vpAg";
     return is_one_of(self, structure) || is_one_of(self, hints) || is_one_of(self, imagemagick);
 }
 
@@ -248,6 +249,7 @@ static bool pass_over(reader *self, srcnn_error *error)
 
 static bool interpret(reader *self, srcnn_error *error)
 {
+    static const char light_levels[] = "mDCV cLLI mDCv cLLi"; /* drafts had the last two */
     const uint8_t *data = self->data.data;
     metadata *meta = self->meta;
     if (read_colour_claim(self))
@@ -268,10 +270,9 @@ static bool interpret(reader *self, srcnn_error *error)
         return read_exif(self, error);
     else if (is(self, "iCCP"))
         return read_profile(self, error);
-    else if (is_one_of(self, "mDCV cLLI mDCv cLLi ") &&
-             self->data.size > 0) /* drafts had the last two */
+    else if (is_one_of(self, light_levels) && self->data.size > 0)
         return keep_as_extra(self, EXTRA_LIGHT_LEVELS, error);
-    else if (is_one_of(self, "tEXt zTXt iTXt "))
+    else if (is_one_of(self, "tEXt zTXt iTXt"))
         return read_text(self, error);
     else if (!is_harmless(self))
         return pass_over(self, error);
