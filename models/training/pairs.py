@@ -76,7 +76,10 @@ class PairMaker:
         count = batch * max(1, min(wanted, LARGEST_POOL // batch))
         while True:
             pool = self.make(count)
-            for turn in range(ORIENTATIONS):
+            for served in range(ORIENTATIONS):
                 for chosen in torch.randperm(count, device=pool.inputs.device).view(-1, batch):
                     yield Pairs(*(maps.index_select(0, chosen) for maps in pool))
-                pool = Pairs(*(maps.flip(3) if turn % 2 else maps.mT.contiguous() for maps in pool))
+                if served % 2:
+                    pool = Pairs(*(maps.flip(3) for maps in pool))
+                else:
+                    pool = Pairs(*(maps.mT.contiguous() for maps in pool))

@@ -29,8 +29,8 @@ class Side:
     def observe(self, gradient: Tensor) -> None:
         self.covariance.baddbmm_(gradient, gradient.mT, beta=VARIANCE_DECAY)
 
-    def turn(self, solvers: ThreadPoolExecutor) -> Tensor:
-        """Adopts the basis ordered at the last turn, so that the GPU never waits for a solver.
+    def change_basis(self, solvers: ThreadPoolExecutor) -> Tensor:
+        """Adopts the basis ordered by the last call, so that the GPU never waits for a solver.
 
         Returns how much of each old direction's variance falls to each new one.
         """
@@ -59,8 +59,9 @@ class Moments:
         self.variance.lerp_((left.mT @ gradient @ right).square(), 1 - VARIANCE_DECAY)
         return left @ (left.mT @ self.mean @ right / (self.variance.sqrt() + 1e-12)) @ right.mT
 
-    def turn(self, solvers: ThreadPoolExecutor) -> None:
-        self.variance.copy_(self.left.turn(solvers) @ self.variance @ self.right.turn(solvers).mT)
+    def change_basis(self, solvers: ThreadPoolExecutor) -> None:
+        left, right = self.left.change_basis(solvers), self.right.change_basis(solvers)
+        self.variance.copy_(left @ self.variance @ right.mT)
 
 
 class Soap:
@@ -86,4 +87,4 @@ class Soap:
 
     def update_bases(self) -> None:
         for moments in self.moments:
-            moments.turn(self.solvers)
+            moments.change_basis(self.solvers)

@@ -30,7 +30,7 @@ static inline uint32_t load_be(const uint8_t *bytes, int size)
     return (uint32_t)load_uint(bytes, size, BIG_END);
 }
 
-/* Turns 16-bit samples from this machine's order to big-endian, or back. */
+/* Converts 16-bit samples from this machine's order to big-endian, or back. */
 static inline void swap_with_big_endian(uint16_t *samples, size_t count)
 {
     for (size_t i = 0; i < count; i++) {

@@ -5,7 +5,8 @@
 
 #define HASH_START UINT64_C(0xCBF29CE484222325)
 
-/* FNV-1a, carried on from HASH_START or an earlier result. Shards rest on it: keep it. */
+/* FNV-1a, carried on from HASH_START or an earlier result. --shard divides files by it, so it must
+ * never change. */
 static inline uint64_t hash_more(uint64_t hash, const void *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++)

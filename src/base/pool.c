@@ -21,7 +21,7 @@ struct pool {
 };
 
 /* Called, and returns, with the lock held. */
-static void take_turns(pool *self, int worker)
+static void run_tasks(pool *self, int worker)
 {
     while (self->next < self->count) {
         int index = self->next++;
@@ -44,7 +44,7 @@ static void *serve(void *argument)
     pthread_mutex_lock(&self->lock);
     int worker = ++self->numbered_threads;
     while (!self->closing) {
-        take_turns(self, worker);
+        run_tasks(self, worker);
         if (self->running == 0)
             pthread_cond_signal(&self->work_ended);
         pthread_cond_wait(&self->work_came, &self->lock);
@@ -104,7 +104,7 @@ bool pool_run(pool *self, int count, pool_task *task, void *context, srcnn_error
     self->first_error.status = SRCNN_OK;
     for (int woken = 0; woken < count - 1 && woken < self->thread_count; woken++)
         pthread_cond_signal(&self->work_came);
-    take_turns(self, 0);
+    run_tasks(self, 0);
     while (self->running > 0)
         pthread_cond_wait(&self->work_ended, &self->lock);
     bool done = self->first_error.status == SRCNN_OK;

@@ -1,11 +1,11 @@
-/* Threads that share out the turns of a loop. */
+/* Threads that share out the iterations of a loop. */
 #pragma once
 
 #include "base/error.h"
 
 typedef struct pool pool;
 
-/* One turn. `worker`, below pool_size(), is unique among the turns that run at once. */
+/* One iteration. `worker`, below pool_size(), is unique among those that run at once. */
 typedef bool pool_task(void *context, int index, int worker, srcnn_error *error);
 
 /* The caller of pool_run() is one of the `size` workers. */

@@ -18,7 +18,7 @@ void progress_start(progress *self, size_t total, bool wanted)
 }
 
 /* The seconds since the start if the line is due again, or else 0. */
-static double take_turn(progress *self)
+static double seconds_if_due(progress *self)
 {
     double now = clock_seconds();
     if (!self->wanted || now < self->shown + INTERVAL)
@@ -59,7 +59,7 @@ void progress_advance(progress *self, double share)
 {
     pthread_mutex_lock(&self->lock);
     self->done += share;
-    double seconds = take_turn(self);
+    double seconds = seconds_if_due(self);
     if (seconds > 0 && self->done > 0)
         show(self, seconds);
     pthread_mutex_unlock(&self->lock);
@@ -75,7 +75,7 @@ void progress_skip(progress *self)
 void progress_show_frames(progress *self, long frames, long expected)
 {
     pthread_mutex_lock(&self->lock);
-    double seconds = self->total == 1 ? take_turn(self) : 0;
+    double seconds = self->total == 1 ? seconds_if_due(self) : 0;
     if (seconds > 0) {
         char line[160];
         double rate = (double)frames / seconds;

@@ -13,7 +13,7 @@ static bool loses_alpha(const picture *source, const fitting *to)
     return has_alpha(&source->image) && !(to->format->carries & CARRIES_ALPHA);
 }
 
-static bool turns_to_colour(const picture *source, const fitting *to)
+static bool becomes_colour(const picture *source, const fitting *to)
 {
     const float *behind = to->background;
     bool tinted = loses_alpha(source, to) && !to->alpha_is_data &&
@@ -26,7 +26,7 @@ static bool turns_to_colour(const picture *source, const fitting *to)
 static bool keeps_description(const picture *source, const fitting *to)
 {
     unsigned carries = to->format->carries;
-    if (to->strip || turns_to_colour(source, to))
+    if (to->strip || becomes_colour(source, to))
         return false;
     if (source->meta.colours_from == COLOURS_BY_PROFILE)
         return carries & CARRIES_PROFILE;
@@ -51,7 +51,7 @@ static bool fit_colours(picture *source, const fitting *to, losses *lost, srcnn_
         meta->colours_from = COLOURS_SRGB;
         return true;
     }
-    if (!to->strip && !turns_to_colour(source, to) && to->format->carries & CARRIES_PROFILE &&
+    if (!to->strip && !becomes_colour(source, to) && to->format->carries & CARRIES_PROFILE &&
         !is_hdr(&meta->space))
         return describe_by_profile(source, lost, error);
     bool changed = false;
@@ -87,7 +87,7 @@ static bool fit_alpha(picture *source, const fitting *to, losses *lost, srcnn_er
         note_loss(lost, "the alpha channel is lost: %s has no place for that", to->format->name);
         return picture_edit(source, colour_channels(&source->image), NULL, NULL, error);
     }
-    int colours = turns_to_colour(source, to) ? 3 : colour_channels(&source->image);
+    int colours = becomes_colour(source, to) ? 3 : colour_channels(&source->image);
     return picture_flatten(source, colours, to->background, error);
 }
 

@@ -10,7 +10,7 @@ rational delay_of(uint64_t ticks, uint64_t ticks_a_second)
 {
     if (ticks_a_second == 0)
         return (rational){0, 1};
-    uint64_t divisor = ticks_a_second; /* Euclid's greatest */
+    uint64_t divisor = ticks_a_second; /* the greatest common one, by Euclid's algorithm */
     for (uint64_t rest = ticks % divisor; rest > 0;) {
         uint64_t next = divisor % rest;
         divisor = rest;

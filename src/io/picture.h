@@ -20,7 +20,7 @@ typedef struct picture {
     rational delay; /* the seconds for which an animation shows it */
     const codec *format;
     metadata meta;
-    bool is_upright; /* already: its orientation tells what the codec did */
+    bool is_upright; /* the codec has turned it already, as its orientation says */
     bool lossy;
     int jpeg_quality; /* as its quantisation suggests, for lossy WebP too; 0 if not known */
 

@@ -40,7 +40,7 @@ static const listed *source_of(const evaluation *self, const listed *file, srcnn
     return find_namesake(&run->sources, self->round, file, error);
 }
 
-/* 0 if it cannot be told. The picture's turn comes again, and with it any message. */
+/* 0 if it cannot be told. The picture is loaded again to be scored, and any message comes then. */
 static int scale_of_source(const evaluation *self, const listed *file)
 {
     srcnn_error error;

@@ -48,8 +48,8 @@ __attribute__((noinline)) TARGET static void run_block(const kernel_call *call,
 
 TARGET static void run(const kernel_call *call)
 {
-    /* A span of input serves all blocks from the first-level cache, and a block's weights all of
-     * it. */
+    /* In this order, a span of input stays in the first-level cache for all blocks, and a block's
+     * weights for the whole span. */
     size_t block_size = KERNEL_BLOCK * (size_t)(1 + call->tap_count), width = (size_t)call->width;
     for (size_t start = 0; start < width; start += KERNEL_SPAN)
         for (size_t block = 0; block < (size_t)call->block_count; block++)

@@ -29,7 +29,7 @@ typedef struct packed_step {
 typedef struct packed_network {
     int cell;       /* result pixels along a side, for each pixel that the steps work on */
     int phases;     /* sets of channels that each step but the input yields: 1 unless folded */
-    int round_rows; /* that each step makes in its turn */
+    int round_rows; /* that each step makes in one round */
     bool zero_border;
     int count;
     packed_step *steps;

@@ -20,8 +20,7 @@ typedef struct gl_context {
     bool is_es;  /* OpenGL ES, which counts as 3.0 whatever more it offers */
     bool renders_floats;
     bool hardware, is_nvidia;
-    bool
-        many_registers; /* a thread can keep over 200 floats, where Intel's GPUs manage about 100 */
+    bool many_registers; /* a thread can keep over 200 floats; Intel's GPUs manage about 100 */
     bool reports_resets, maps_persistently, saves_binaries, tells_uuid;
     GLint texture_size, texture_units, draw_buffers, uniform_block_size, uniform_alignment;
     GLint dedicated_kilobytes; /* 0 if it has none, or does not say */

@@ -69,8 +69,7 @@ bool ffmpeg_start(srcnn_error *error);
 bool ffmpeg_check(int code, const char *action, srcnn_error *error);
 
 /* Whether a demuxer has logged, on this thread and since the last call, that its file or a packet
- * ends early. It tells of that in no other way.
- */
+ * ends early. It tells of that in no other way. */
 bool ffmpeg_met_early_end(void);
 
 static inline AVRational av_rational(rational value)
@@ -78,8 +77,7 @@ static inline AVRational av_rational(rational value)
     return (AVRational){value.numerator, value.denominator};
 }
 
-/* ---- Our own files. FFmpeg opens nothing itself, so it reaches no other file and no network ----
- */
+/* ---- Our own files. FFmpeg opens nothing itself: no other file, and no network ---- */
 
 typedef struct ffmpeg_input {
     const decoding *job;

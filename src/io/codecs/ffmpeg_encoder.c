@@ -144,9 +144,9 @@ bool video_track_open(track *self, const encoding *job, srcnn_error *error)
     self->source_tick = av_rational(job->frames->video.tick);
     self->stream->avg_frame_rate = encoder->framerate;
     self->stream->sample_aspect_ratio = encoder->sample_aspect_ratio;
+    /* Apple's players know HEVC only by this tag. */
     if (encoder->codec_id == AV_CODEC_ID_HEVC && container_of(job->format)->is_quicktime)
-        self->stream->codecpar->codec_tag =
-            MKTAG('h', 'v', 'c', '1'); /* which Apple's players need */
+        self->stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
     const ffmpeg_source *source = job->frames->video.container;
     if (!source)
         return true;

@@ -209,8 +209,8 @@ static void set_times(reader *self, const AVFrame *frame, picture *result)
         note_loss(self->job->lost, "the frames' times are lost: Y4M has one steady rate");
 }
 
-/* A video states no quality. Past this, its first frame shows too little harm to take for granted.
- */
+/* A video states no quality, so the size of its first key frame stands for that. Above this many
+ * bits, the pixels must show whether it is worn. */
 static bool is_much_compressed(const reader *self)
 {
     const double bits_a_pixel = 2;

@@ -4,16 +4,16 @@
 
 DEFINE_LIBRARY(libjxl, JXL_FUNCTIONS, LIBJXL_FILES)
 
-typedef struct turns {
+typedef struct loop {
     JxlParallelRunFunction work;
     void *opaque;
     uint32_t first;
-} turns;
+} loop;
 
-static bool take_turn(void *context, int index, int worker, srcnn_error *error)
+static bool run_iteration(void *context, int index, int worker, srcnn_error *error)
 {
     (void)error;
-    const turns *all = context;
+    const loop *all = context;
     all->work(all->opaque, all->first + (uint32_t)index, (size_t)worker);
     return true;
 }
@@ -22,8 +22,9 @@ JxlParallelRetCode libjxl_run(void *threads, void *opaque, JxlParallelRunInit st
                               JxlParallelRunFunction work, uint32_t first, uint32_t end)
 {
     JxlParallelRetCode refusal = start(opaque, (size_t)pool_size(threads));
+    loop all = {.work = work, .opaque = opaque, .first = first};
     if (!refusal)
-        pool_run(threads, (int)(end - first), take_turn, &(turns){work, opaque, first}, NULL);
+        pool_run(threads, (int)(end - first), run_iteration, &all, NULL);
     return refusal;
 }
 

@@ -1,4 +1,4 @@
-/* How a TIFF's first page stores its pixels. */
+/* How a TIFF's page stores its pixels. */
 #pragma once
 
 #include "io/codecs/libtiff.h"
@@ -30,5 +30,5 @@ srcnn_sample tiff_sample_type(const tiff_layout *self);
 /* Puts `count` pixels of a block's row, or one plane of them, at (x, y). */
 void tiff_unpack_row(tiff_layout *self, const uint8_t *row, int plane, int x, int y, int count);
 
-/* Turns the unpacked samples into grey or RGB from 0 to 1, with plain alpha. */
+/* Converts the unpacked samples to grey or RGB from 0 to 1, with plain alpha. */
 bool tiff_finish_samples(const tiff_layout *self, decoding *job, srcnn_error *error);

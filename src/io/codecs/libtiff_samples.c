@@ -38,8 +38,8 @@ static void put_sample(tiff_layout *self, void *pixel, int sample, uint64_t valu
     if (type == SRCNN_F32) {
         put_wide(self, (float *)pixel + sample, value);
     } else if (self->palette[0] && sample == 0) {
-        int shift =
-            self->palette_bits == 16 && type == SRCNN_U8 ? 8 : 0; /* some fill only the high byte */
+        /* Some writers fill only the high byte. */
+        int shift = self->palette_bits == 16 && type == SRCNN_U8 ? 8 : 0;
         for (int c = 0; c < 3; c++)
             put_level(pixel, type, c, self->palette[c][value] >> shift,
                       (1U << (self->palette_bits - shift)) - 1);

@@ -8,5 +8,5 @@ typedef struct lab_coding {
     double white[2]; /* x and y */
 } lab_coding;
 
-/* Turns L*, or L*, a* and b*, into sRGB of the same depth. White stays white, and alpha stays. */
+/* Converts L*, or L*, a* and b*, to sRGB of the same depth. White stays white, and alpha stays. */
 bool convert_lab(picture *self, lab_coding coding, losses *lost, srcnn_error *error);

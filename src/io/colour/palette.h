@@ -10,7 +10,7 @@ typedef struct palette {
     uint8_t colours[PALETTE_ROOM][3];
     int size;
     int key;        /* the transparent index, which follows the colours if there is room for it */
-    bool has_clear; /* if so, there is */
+    bool has_clear; /* some pixel is transparent, so room is kept for the key */
     struct palette_work *work;
 } palette;
 

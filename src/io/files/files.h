@@ -24,7 +24,7 @@ bool is_seekable(FILE *file);
 /* A temporary file that vanishes when it is closed, or NULL. */
 FILE *scratch_open(srcnn_error *error);
 
-/* Turns from writing it to reading it from the start. */
+/* Switches from writing it to reading it from the start. */
 bool scratch_rewind(FILE *scratch, srcnn_error *error);
 
 /* Writes out all that it holds. */

@@ -76,7 +76,7 @@ static bool set_tail(char path[PATH_MAX], size_t kept, const char *tail)
     return false;
 }
 
-/* Turns the path of a link into the path of what it points at. */
+/* Replaces the path of a link with the path of what it points at. */
 static bool follow_link(char path[PATH_MAX])
 {
     char target[PATH_MAX] = "";
@@ -87,7 +87,7 @@ static bool follow_link(char path[PATH_MAX])
 char *os_follow_links(const char *path)
 {
     char end[PATH_MAX];
-    /* A link that the system will not follow, such as a stranger's in /tmp, is not ours to. */
+    /* A link that the system will not follow, such as a stranger's in /tmp, we do not either. */
     if ((os_status(path).kind == FILE_MISSING && errno != ENOENT) || !set_tail(end, 0, path))
         return NULL;
     for (int links = 0; links < MOST_LINKS && os_is_link(end); links++)

@@ -153,7 +153,7 @@ bool os_name_unnamed(int descriptor, const char *path)
     return false;
 }
 
-/* A new file inherits its folder's. */
+/* A new file inherits its folder's permissions. */
 void os_copy_attributes(const char *from, int to_descriptor)
 {
     (void)from, (void)to_descriptor;
@@ -201,7 +201,7 @@ bool os_await_input(int descriptor, int milliseconds)
     return true;
 }
 
-/* Only a pipe's maker can. */
+/* Only the process that makes a pipe can set its size. */
 void os_widen_pipe(FILE *file, int bytes)
 {
     (void)file, (void)bytes;

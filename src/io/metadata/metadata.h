@@ -101,8 +101,8 @@ void metadata_drop_extras(metadata *self, const char *format, losses *lost);
 void metadata_strip(metadata *self);
 void metadata_free(metadata *self);
 
-/* Zero pixels a metre is unknown. Whole ones cannot hold 300 dpi, so this finds the round number.
- */
+/* Zero is unknown. Whole pixels a metre cannot state 300 dpi exactly, so a resolution that is
+ * nearly a whole number of dpi is rounded to that. */
 resolution resolution_per_metre(uint32_t x, uint32_t y);
 uint32_t per_metre_from_dpi(double dpi);
 
