@@ -67,7 +67,7 @@ bool libjxl_to_space(const JxlColorEncoding *colours, colour_space *space)
 JxlColorEncoding libjxl_from_space(const colour_space *space, int colour_channels)
 {
     enum { DISPLAY_P3 = 12 };
-    const double *xy = space->chromaticities[0] > 0 ? space->chromaticities : srgb_chromaticities;
+    const double *xy = chromaticities_of(space);
     int code = primaries_code(space);
     bool is_usual = code == JXL_PRIMARIES_SRGB || code == JXL_PRIMARIES_2100 || code == DISPLAY_P3;
     JxlPrimaries usual = code == DISPLAY_P3 ? JXL_PRIMARIES_P3 : (JxlPrimaries)code;

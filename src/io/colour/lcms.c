@@ -28,7 +28,7 @@ static cmsHPROFILE profile_for(const colour_space *space, int colours)
     cmsToneCurve *curve = curve_for(space);
     if (!curve)
         return NULL;
-    const double *xy = space->chromaticities[0] > 0 ? space->chromaticities : srgb_chromaticities;
+    const double *xy = chromaticities_of(space);
     cmsCIExyY white = {xy[0], xy[1], 1};
     cmsCIExyYTRIPLE primaries = {{xy[2], xy[3], 1}, {xy[4], xy[5], 1}, {xy[6], xy[7], 1}};
     cmsHPROFILE made = colours == 1 ? cmsCreateGrayProfile(cmsD50_xyY(), curve)

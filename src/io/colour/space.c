@@ -8,14 +8,21 @@
 #include <math.h>
 #include <string.h>
 
+static bool has_chromaticities(const colour_space *space, const double wanted[8])
+{
+    const double *own = chromaticities_of(space);
+    bool alike = true;
+    for (int i = 0; i < COUNT_OF(space->chromaticities); i++)
+        alike = alike && fabs(own[i] - wanted[i]) < 0.001;
+    return alike;
+}
+
 /* Writers mean sRGB by a gamma of 1/2.2 with its primaries, and viewers take it so. */
 bool means_srgb(const colour_space *space)
 {
-    bool alike = space->curve == CURVE_SRGB ||
-                 (space->curve == CURVE_GAMMA && fabs(space->gamma - 1 / 2.2) < 0.005);
-    for (int i = 0; space->chromaticities[0] > 0 && i < COUNT_OF(srgb_chromaticities); i++)
-        alike = alike && fabs(space->chromaticities[i] - srgb_chromaticities[i]) < 0.001;
-    return alike && !space->narrow_range;
+    bool has_its_curve = space->curve == CURVE_SRGB ||
+                         (space->curve == CURVE_GAMMA && fabs(space->gamma - 1 / 2.2) < 0.005);
+    return has_its_curve && has_chromaticities(space, srgb_chromaticities) && !space->narrow_range;
 }
 
 /* The codes here and below are those of ITU-T H.273. */
@@ -79,13 +86,9 @@ void claim_codes(metadata *meta, int primaries, int transfer)
 
 int primaries_code(const colour_space *space)
 {
-    const double *xy = space->chromaticities[0] > 0 ? space->chromaticities : srgb_chromaticities;
     for (int code = 0; code <= UINT8_MAX; code++) {
         colour_space known;
-        bool alike = find_primaries(code, &known);
-        for (int i = 0; alike && i < COUNT_OF(known.chromaticities); i++)
-            alike = fabs(known.chromaticities[i] - xy[i]) < 0.001;
-        if (alike)
+        if (find_primaries(code, &known) && has_chromaticities(space, known.chromaticities))
             return code;
     }
     return CICP_UNSPECIFIED;

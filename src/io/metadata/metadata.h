@@ -30,6 +30,11 @@ typedef struct colour_space {
 
 extern const double srgb_chromaticities[8];
 
+static inline const double *chromaticities_of(const colour_space *space)
+{
+    return space->chromaticities[0] > 0 ? space->chromaticities : srgb_chromaticities;
+}
+
 /* A colour space by the numbers that video gives to its parts. */
 typedef struct cicp {
     uint8_t primaries, transfer, matrix;
