@@ -1,6 +1,7 @@
 /* Integers as files store them, whatever this machine's byte order and alignment. */
 #pragma once
 
+#include <assert.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -8,6 +9,7 @@ typedef enum byte_order { LITTLE_END, BIG_END } byte_order;
 
 static inline uint64_t load_uint(const uint8_t *bytes, int size, byte_order order)
 {
+    assert(size <= 8);
     uint64_t value = 0;
     for (int i = 0; i < size; i++)
         value = value << 8 | bytes[order == BIG_END ? i : size - 1 - i];
@@ -16,6 +18,7 @@ static inline uint64_t load_uint(const uint8_t *bytes, int size, byte_order orde
 
 static inline void store_uint(uint8_t *bytes, int size, byte_order order, uint64_t value)
 {
+    assert(size <= 8);
     for (int i = 0; i < size; i++)
         bytes[order == BIG_END ? size - 1 - i : i] = (uint8_t)(value >> 8 * i);
 }

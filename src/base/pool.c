@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,6 +56,7 @@ static void *serve(void *argument)
 
 pool *pool_create(int size, srcnn_error *error)
 {
+    assert(size >= 1);
     pool *self = allocate(1, sizeof *self + (size_t)size * sizeof(pthread_t), error);
     if (!self)
         return NULL;

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { RUN = 256 }; /* pixels converted at a time */
@@ -20,6 +21,8 @@ bool image_place(srcnn_image *image, buffer *storage, srcnn_error *error)
 
 srcnn_image image_crop(const srcnn_image *image, rect area)
 {
+    assert(area.x >= 0 && area.width >= 0 && area.x + area.width <= image->width);
+    assert(area.y >= 0 && area.height >= 0 && area.y + area.height <= image->height);
     srcnn_image part = *image;
     part.pixels = pixel_at(image, area.x, area.y);
     part.width = area.width;
@@ -44,6 +47,8 @@ static void convert_row(const srcnn_image *from, const srcnn_image *to, int y)
 
 void image_copy(const srcnn_image *from, const srcnn_image *to)
 {
+    assert(from->width == to->width && from->channels == to->channels &&
+           from->height <= to->height);
     for (int y = 0; y < from->height; y++) {
         if (from->sample == to->sample)
             memmove(pixel_at(to, 0, y), pixel_at(from, 0, y), row_bytes(from));

@@ -37,6 +37,11 @@ static inline int colour_channels(const srcnn_image *image)
     return image->channels - has_alpha(image);
 }
 
+static inline bool have_same_shape(const srcnn_image *a, const srcnn_image *b)
+{
+    return a->width == b->width && a->height == b->height && a->channels == b->channels;
+}
+
 static inline float luma_of(const float *pixel, int channels)
 {
     return channels < 3 ? pixel[0] : 0.299f * pixel[0] + 0.587f * pixel[1] + 0.114f * pixel[2];
@@ -51,7 +56,8 @@ bool image_place(srcnn_image *image, buffer *storage, srcnn_error *error);
 srcnn_image image_crop(const srcnn_image *image, rect area);
 srcnn_image image_rows(const srcnn_image *image, int first, int count);
 
-/* Between images of one size and channel count. Converts the samples if their types differ. */
+/* Between images of one width and channel count; `to` may have rows to spare. Converts the samples
+ * if their types differ. */
 void image_copy(const srcnn_image *from, const srcnn_image *to);
 
 /* Whether every pixel's last channel is `level`. */

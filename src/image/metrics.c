@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -22,6 +23,7 @@ static int subtract_run(const srcnn_image *a, const srcnn_image *b, int x, int y
 
 void difference_add(difference *self, const srcnn_image *a, const srcnn_image *b)
 {
+    assert(have_same_shape(a, b));
     int steps[RUN * 4];
     for (int y = 0; y < a->height; y++) {
         for (int x = 0; x < a->width; x += RUN) {
@@ -49,6 +51,7 @@ double difference_psnr(const difference *self)
 
 void difference_draw(const srcnn_image *a, const srcnn_image *b, double gain, const srcnn_image *to)
 {
+    assert(have_same_shape(a, b) && to->channels == colour_channels(a));
     int steps[RUN * 4] = {0};
     float shown[RUN * 3];
     for (int y = 0; y < a->height; y++) {

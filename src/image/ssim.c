@@ -1,6 +1,7 @@
 #include "base/numbers.h"
 #include "image/metrics.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -105,6 +106,7 @@ static bool sum_strip(void *context, int index, int worker, srcnn_error *error)
 bool ssim(const srcnn_image *a, const srcnn_image *b, pool *threads, double *mean,
           srcnn_error *error)
 {
+    assert(have_same_shape(a, b));
     ssim_job job = {
         .a = a, .b = b, .across = gaussian_within(a->width), .down = gaussian_within(a->height)};
     job.columns = a->width - job.across.size + 1;

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum { RUN = 256 };
@@ -24,6 +25,7 @@ rational delay_of(uint64_t ticks, uint64_t ticks_a_second)
 void picture_fill(const picture *self, const srcnn_image *from, uint32_t white)
 {
     const srcnn_image *to = &self->image;
+    assert(from->width == to->width && from->height == to->height && from->sample == to->sample);
     if (from->channels == to->channels && white == white_level(to->sample)) {
         image_copy(from, to);
         return;
@@ -63,6 +65,7 @@ static void edit_row(const srcnn_image *from, const srcnn_image *to, int y, pixe
 bool picture_edit(picture *self, int channels, pixel_editor *edit, const void *context,
                   srcnn_error *error)
 {
+    assert(channels >= 1 && channels <= MAX_PICTURE_CHANNELS);
     srcnn_image edited = self->image;
     edited.channels = channels;
     edited.stride = row_bytes(&edited);
@@ -94,6 +97,7 @@ static void flatten_pixel(float *pixel, const void *context)
 
 bool picture_flatten(picture *self, int colours, const float background[3], srcnn_error *error)
 {
+    assert(has_alpha(&self->image) && (colours == 1 || colours == 3));
     backdrop behind = {background, colour_channels(&self->image)};
     return picture_edit(self, colours, flatten_pixel, &behind, error);
 }

@@ -5,6 +5,7 @@
 #include "engine/cpu/packing.h"
 #include "image/resample.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -30,6 +31,7 @@ static phase_filter filter_for(int phase, int kernel_size, int scale)
     /* The cubic is zero from a distance of 2 on. */
     int first = (int)floor(leftmost) - 1, last = (int)ceil(rightmost) + 1;
     phase_filter made = {.first = first, .count = last - first + 1};
+    assert(made.count <= MAX_KERNEL);
     for (int source = 0; source < made.count; source++)
         for (int i = 0; i < kernel_size; i++)
             made.shares[source][i] =

@@ -4,10 +4,12 @@
 #include "base/numbers.h"
 #include "engine/winograd.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 call *add_call(packed_step *self, int tap_count, srcnn_error *error)
 {
+    assert(self->call_count < MAX_CALLS);
     call *added = &self->calls[self->call_count++];
     added->tap_count = tap_count;
     added->taps = allocate((size_t)tap_count, sizeof(tap), error);

@@ -1,5 +1,7 @@
 #include "engine/gl/passes.h"
 
+#include <assert.h>
+
 /* Some drivers offer far more, but are slow with it. */
 enum { MAX_BLOCK_BYTES = 65536 };
 
@@ -85,6 +87,7 @@ static void define_list(shader_recipe *recipe, const char *name, int count)
 
 void set_units(GLuint shader, const char *name, span units)
 {
+    assert(units.count <= MAX_PASS_INPUTS);
     GLint numbers[MAX_PASS_INPUTS];
     for (int i = 0; i < units.count; i++)
         numbers[i] = units.first + i;

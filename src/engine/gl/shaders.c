@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "engine/gpu/program_cache.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,6 +25,7 @@ void recipe_append(shader_recipe *recipe, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(recipe->constants + used, sizeof recipe->constants - used, format, arguments);
     va_end(arguments);
+    assert(strlen(recipe->constants) + 1 < sizeof recipe->constants); /* or it may be cut short */
 }
 
 void recipe_define(shader_recipe *recipe, const char *name, int value)
@@ -33,7 +35,11 @@ void recipe_define(shader_recipe *recipe, const char *name, int value)
 
 static const char *file_text(const char *name)
 {
-    return name ? embedded_find(embedded_shaders, name)->bytes : "";
+    if (!name)
+        return "";
+    const embedded_file *file = embedded_find(embedded_shaders, name);
+    assert(file);
+    return file->bytes;
 }
 
 static bool fail_with_log(const char *file, const char *stage, char *log, srcnn_error *error)

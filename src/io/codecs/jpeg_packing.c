@@ -4,9 +4,12 @@
 #include "io/codecs/jpeg.h"
 #include "io/metadata/exif.h"
 
+#include <assert.h>
+
 bool jpeg_append_segment(buffer *segments, int marker, const void *prefix, size_t prefix_size,
                          const void *bytes, size_t size, srcnn_error *error)
 {
+    assert(prefix_size + size <= JPEG_MAX_PAYLOAD);
     uint8_t head[4] = {0xFF, (uint8_t)marker};
     store_uint(head + 2, 2, BIG_END, 2 + prefix_size + size);
     return buffer_append(segments, head, sizeof head, error) &&

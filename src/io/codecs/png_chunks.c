@@ -5,6 +5,7 @@
 #include "io/codecs/png_file.h"
 #include "io/metadata/exif.h"
 
+#include <assert.h>
 #include <string.h>
 
 #ifdef HAVE_ISAL
@@ -284,6 +285,7 @@ static void add_to_preamble(png_shape *shape, const char *type, const uint8_t *d
 {
     if (size == 0)
         return;
+    assert(shape->preamble_size + PNG_CHUNK_FRAME + size <= sizeof shape->preamble);
     uint8_t *chunk = shape->preamble + shape->preamble_size;
     store_uint(chunk, 4, BIG_END, size);
     memcpy(chunk + 4, type, 4);

@@ -4,6 +4,7 @@
 #include "base/loader.h"
 #include "io/colour/palette.h"
 
+#include <assert.h>
 #include <libimagequant.h>
 #include <math.h>
 #include <stdlib.h>
@@ -69,6 +70,7 @@ static void note_colour(palette *self, const uint8_t pixel[4])
 
 bool palette_count(palette *self, const srcnn_image *pixels, srcnn_error *error)
 {
+    assert(pixels->channels == 4 && pixels->stride == row_bytes(pixels));
     struct palette_work *work = self->work;
     for (size_t at = 0; at < image_bytes(pixels); at += 4)
         note_colour(self, (const uint8_t *)pixels->pixels + at);

@@ -214,6 +214,7 @@ static size_t insert_entry(const ifd *old, int tag, srcnn_error *error)
 
 bool ifd_put(buffer *block, int tag, int type, double value, srcnn_error *error)
 {
+    assert(type == IFD_SHORT || type == IFD_RATIONAL);
     if (!ifd_first(block).at) {
         block->size = 0;
         if (!buffer_append(block, "MM\0*\0\0\0", IFD_HEADER_SIZE, error))
