@@ -33,8 +33,11 @@ int main(int count, char **arguments)
         return give_up(&error);
 
     settings given;
-    int status =
-        parse_arguments(count - 1, arguments + 1, &given, &error) ? run(&given) : give_up(&error);
+    int status;
+    if (parse_arguments(count - 1, arguments + 1, &given, &error))
+        status = run(&given);
+    else
+        status = give_up(&error);
     free(given.inputs);
     if (status == EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout))) {
         say("cannot write to standard output");

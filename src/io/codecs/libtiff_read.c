@@ -17,7 +17,9 @@ static bool read_block(TIFF *tiff, uint32_t tag, buffer *block, srcnn_error *err
     const void *bytes = NULL;
     if (!libtiff.TIFFGetField(tiff, tag, &size, &bytes) || size == 0)
         return true;
-    return bytes ? buffer_append(block, bytes, size, error) : FAIL_MEMORY(error);
+    if (!bytes)
+        return FAIL_MEMORY(error);
+    return buffer_append(block, bytes, size, error);
 }
 
 static void read_primaries(TIFF *tiff, colour_space *space)

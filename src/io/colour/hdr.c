@@ -20,8 +20,15 @@ static double hlg_nits(double signal)
     return 1000 * pow(scene, 1.2);
 }
 
+static double nits_of(transfer_curve curve, double signal)
+{
+    if (curve == CURVE_PQ)
+        return pq_nits(signal);
+    return hlg_nits(signal);
+}
+
 double tone_map(transfer_curve curve, double signal)
 {
-    double light = (curve == CURVE_PQ ? pq_nits(signal) : hlg_nits(signal)) / PAGE_NITS;
+    double light = nits_of(curve, signal) / PAGE_NITS;
     return light <= 0.5 ? light : 1 - 0.25 / light;
 }

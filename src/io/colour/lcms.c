@@ -31,9 +31,11 @@ static cmsHPROFILE profile_for(const colour_space *space, int colours)
     const double *xy = chromaticities_of(space);
     cmsCIExyY white = {xy[0], xy[1], 1};
     cmsCIExyYTRIPLE primaries = {{xy[2], xy[3], 1}, {xy[4], xy[5], 1}, {xy[6], xy[7], 1}};
-    cmsHPROFILE made = colours == 1 ? cmsCreateGrayProfile(cmsD50_xyY(), curve)
-                                    : cmsCreateRGBProfile(&white, &primaries,
-                                                          (cmsToneCurve *[]){curve, curve, curve});
+    cmsHPROFILE made;
+    if (colours == 1)
+        made = cmsCreateGrayProfile(cmsD50_xyY(), curve);
+    else
+        made = cmsCreateRGBProfile(&white, &primaries, (cmsToneCurve *[]){curve, curve, curve});
     cmsFreeToneCurve(curve);
     return made;
 }
