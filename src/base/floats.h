@@ -10,13 +10,12 @@
 static inline double float_from(uint64_t value, int bits)
 {
     assert(bits == 16 || bits == 24 || bits == 32 || bits == 64);
-    int exponent_bits = bits == 16 ? 5 : bits == 24 ? 7 : bits == 32 ? 8 : 11;
-    int fraction_bits = bits - 1 - exponent_bits;
-    int top = (1 << exponent_bits) - 1, bias = top / 2;
+    int fraction_bits = bits == 16 ? 10 : bits == 24 ? 16 : bits == 32 ? 23 : 52;
+    int top = bits == 16 ? 0x1F : bits == 24 ? 0x7F : bits == 32 ? 0xFF : 0x7FF, bias = top / 2;
     int exponent = (int)(value >> fraction_bits) & top;
     uint64_t fraction = value & (((uint64_t)1 << fraction_bits) - 1);
-    uint64_t double_exponent = (uint64_t)(exponent - bias + 1023);
-    uint64_t as_double = double_exponent << 52 | fraction << (52 - fraction_bits);
+    int double_exponent = exponent - bias + 1023;
+    uint64_t as_double = (uint64_t)double_exponent << 52 | fraction << (52 - fraction_bits);
     double size = NAN;
     if (exponent == 0)
         size = ldexp((double)fraction, 1 - bias - fraction_bits);
