@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum { RUN = 256 };
@@ -10,7 +11,7 @@ rational delay_of(uint64_t ticks, uint64_t ticks_a_second)
 {
     if (ticks_a_second == 0)
         return (rational){0, 1};
-    uint64_t divisor = ticks_a_second; /* Euclid's greatest */
+    uint64_t divisor = ticks_a_second; /* the greatest common one, by Euclid's algorithm */
     for (uint64_t rest = ticks % divisor; rest > 0;) {
         uint64_t next = divisor % rest;
         divisor = rest;
@@ -24,6 +25,7 @@ rational delay_of(uint64_t ticks, uint64_t ticks_a_second)
 void picture_fill(const picture *self, const srcnn_image *from, uint32_t white)
 {
     const srcnn_image *to = &self->image;
+    assert(from->width == to->width && from->height == to->height && from->sample == to->sample);
     if (from->channels == to->channels && white == white_level(to->sample)) {
         image_copy(from, to);
         return;
@@ -63,6 +65,7 @@ static void edit_row(const srcnn_image *from, const srcnn_image *to, int y, pixe
 bool picture_edit(picture *self, int channels, pixel_editor *edit, const void *context,
                   srcnn_error *error)
 {
+    assert(channels >= 1 && channels <= MAX_PICTURE_CHANNELS);
     srcnn_image edited = self->image;
     edited.channels = channels;
     edited.stride = row_bytes(&edited);
@@ -94,6 +97,7 @@ static void flatten_pixel(float *pixel, const void *context)
 
 bool picture_flatten(picture *self, int colours, const float background[3], srcnn_error *error)
 {
+    assert(has_alpha(&self->image) && (colours == 1 || colours == 3));
     backdrop behind = {background, colour_channels(&self->image)};
     return picture_edit(self, colours, flatten_pixel, &behind, error);
 }
@@ -131,9 +135,11 @@ bool picture_widen(picture *self, const srcnn_image *other, srcnn_error *error)
     srcnn_image own = self->image;
     int channels = max_int(colour_channels(&own), colour_channels(other)) +
                    (has_alpha(&own) || has_alpha(other));
-    return channels == own.channels ||
-           picture_edit(self, channels, channels < 3 ? add_alpha_to_grey : widen_pixel, &own,
-                        error);
+    if (channels == own.channels)
+        return true;
+    if (channels < 3)
+        return picture_edit(self, channels, add_alpha_to_grey, NULL, error);
+    return picture_edit(self, channels, widen_pixel, &own, error);
 }
 
 void picture_free(picture *self)

@@ -171,9 +171,10 @@ static void compare_pair(comparer *self, const pair *files)
     const listed *first = files->first;
     comparison current = {.paths = {first->path, files->second ? files->second->path : NULL}};
     srcnn_error error;
-    bool measured = files->second ? measure(self, &current, &error)
-                                  : FAIL_DATA(&error, "%.200s has no partner of its own in %.200s",
-                                              first->path, given->inputs[!first->operand]);
+    if (!files->second)
+        FAIL_DATA(&error, "%.200s has no partner of its own in %.200s", first->path,
+                  given->inputs[!first->operand]);
+    bool measured = files->second && measure(self, &current, &error);
     if (measured && !given->json && !given->quiet)
         print_row(self, first->relative, &current);
     bool passed = measured && draw_diff(self, files, &current, &error) &&
@@ -229,6 +230,7 @@ int compare_command(settings *given)
     if (done && self.of_folders)
         done = compare_folders(&self, &error);
     else if (done)
-        compare_pair(&self, &(pair){&self.run.inputs.files[0], &self.run.inputs.files[1], false});
+        compare_pair(&self, &(pair){.first = &self.run.inputs.files[0],
+                                    .second = &self.run.inputs.files[1]});
     return assessment_end(&self.run, done ? NULL : &error);
 }

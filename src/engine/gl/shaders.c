@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "engine/gpu/program_cache.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,6 +25,7 @@ void recipe_append(shader_recipe *recipe, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(recipe->constants + used, sizeof recipe->constants - used, format, arguments);
     va_end(arguments);
+    assert(strlen(recipe->constants) + 1 < sizeof recipe->constants); /* or it may be cut short */
 }
 
 void recipe_define(shader_recipe *recipe, const char *name, int value)
@@ -33,7 +35,11 @@ void recipe_define(shader_recipe *recipe, const char *name, int value)
 
 static const char *file_text(const char *name)
 {
-    return name ? embedded_find(embedded_shaders, name)->bytes : "";
+    if (!name)
+        return "";
+    const embedded_file *file = embedded_find(embedded_shaders, name);
+    assert(file);
+    return file->bytes;
 }
 
 static bool fail_with_log(const char *file, const char *stage, char *log, srcnn_error *error)
@@ -91,14 +97,19 @@ static bool attach(const shader_cache *cache, GLuint linked, GLenum kind,
     return compiled || fail_with_log(recipe->file, "compile", log, error);
 }
 
+static bool attach_stages(const shader_cache *cache, GLuint shader, const shader_recipe *recipe,
+                          srcnn_error *error)
+{
+    if (is_compute_shader(recipe->file))
+        return attach(cache, shader, GL_COMPUTE_SHADER, recipe, error);
+    return attach(cache, shader, GL_VERTEX_SHADER, &cover, error) &&
+           attach(cache, shader, GL_FRAGMENT_SHADER, recipe, error);
+}
+
 static bool build(const shader_cache *cache, GLuint shader, const shader_recipe *recipe,
                   srcnn_error *error)
 {
-    bool compiled = is_compute_shader(recipe->file)
-                        ? attach(cache, shader, GL_COMPUTE_SHADER, recipe, error)
-                        : attach(cache, shader, GL_VERTEX_SHADER, &cover, error) &&
-                              attach(cache, shader, GL_FRAGMENT_SHADER, recipe, error);
-    if (!compiled)
+    if (!attach_stages(cache, shader, recipe, error))
         return false;
     glLinkProgram(shader);
     GLint linked = GL_FALSE;

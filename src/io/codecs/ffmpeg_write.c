@@ -41,6 +41,13 @@ static bool is_functional(const char *key)
     return is_among_words(key, "language filename mimetype");
 }
 
+static bool is_kept(const char *key, bool strip)
+{
+    if (strip)
+        return is_functional(key);
+    return !is_stale(key);
+}
+
 static const AVDictionaryEntry *next_tag(const AVDictionary *tags, const AVDictionaryEntry *last)
 {
     return ffmpeg.av_dict_get(tags, "", last, AV_DICT_IGNORE_SUFFIX);
@@ -49,8 +56,7 @@ static const AVDictionaryEntry *next_tag(const AVDictionary *tags, const AVDicti
 static bool copy_tags(const AVDictionary *from, AVDictionary **to, bool strip, srcnn_error *error)
 {
     for (const AVDictionaryEntry *tag = NULL; (tag = next_tag(from, tag));)
-        if ((strip ? is_functional(tag->key) : !is_stale(tag->key)) &&
-            ffmpeg.av_dict_set(to, tag->key, tag->value, 0) < 0)
+        if (is_kept(tag->key, strip) && ffmpeg.av_dict_set(to, tag->key, tag->value, 0) < 0)
             return FAIL_MEMORY(error);
     return true;
 }
@@ -115,6 +121,13 @@ static bool attach_cover(track *self, const AVStream *source, srcnn_error *error
 
 typedef enum fate { LOST, COPIED, ATTACHED, SOUND_CONVERTED, TEXT_CONVERTED } fate;
 
+static fate fate_of_cover(const container *kind)
+{
+    if (kind->holds_covers)
+        return COPIED;
+    return kind->holds_files ? ATTACHED : LOST;
+}
+
 static fate fate_of(const container *kind, const AVStream *stream)
 {
     const AVCodecParameters *form = stream->codecpar;
@@ -125,7 +138,7 @@ static fate fate_of(const container *kind, const AVStream *stream)
         return LOST;
     if (stream->disposition & AV_DISPOSITION_ATTACHED_PIC &&
         is_among_words(about->name, "mjpeg png"))
-        return kind->holds_covers ? COPIED : kind->holds_files ? ATTACHED : LOST;
+        return fate_of_cover(kind);
     bool is_sound = form->codec_type == AVMEDIA_TYPE_AUDIO;
     if (is_sound && (form->sample_rate <= 0 || form->ch_layout.nb_channels <= 0))
         return LOST;
@@ -169,9 +182,10 @@ static bool add_other(const writer *self, const AVStream *source, srcnn_error *e
         return copy_stream(added, source, error);
     if (chosen == ATTACHED)
         return attach_cover(added, source, error);
-    if (chosen == SOUND_CONVERTED
-            ? !sound_track_open(added, source, kind->sound_encoder, error)
-            : !subtitle_track_open(added, source, kind->subtitle_encoder, error))
+    if (chosen == SOUND_CONVERTED && !sound_track_open(added, source, kind->sound_encoder, error))
+        return false;
+    if (chosen == TEXT_CONVERTED &&
+        !subtitle_track_open(added, source, kind->subtitle_encoder, error))
         return false;
     bool is_lossless = added->encoder->codec_id == AV_CODEC_ID_FLAC ||
                        (chosen == TEXT_CONVERTED && source->codecpar->codec_id != AV_CODEC_ID_ASS);

@@ -1,9 +1,11 @@
 /* Reads what a PNG's chunks say about its picture. libpng would reject or mend some profiles. */
 #include "base/bytes.h"
 #include "base/numbers.h"
+#include "base/text.h"
 #include "io/codecs/png_file.h"
 #include "io/metadata/exif.h"
 
+#include <assert.h>
 #include <string.h>
 
 #ifdef HAVE_ISAL
@@ -45,10 +47,10 @@ static bool is(const reader *self, const char *type)
     return memcmp(self->head + 4, type, 4) == 0;
 }
 
-/* `types` has a space after each. */
+/* `types` have spaces between them. Their letter case counts. */
 static bool is_one_of(const reader *self, const char *types)
 {
-    for (; *types; types += 5)
+    for (int length; (length = next_word(&types)) > 0; types += length)
         if (is(self, types))
             return true;
     return false;
@@ -69,7 +71,7 @@ static bool read_chunk(reader *self, srcnn_error *error)
     if (is(self, "IDAT") && !self->shape->pixels_at)
         self->shape->pixels_at = ftello(file) - (off_t)sizeof self->head;
     size_t left = load_be(self->head, 4);
-    bool is_pixels = is_one_of(self, "IDAT fdAT "), kept = !is_pixels && left <= MAX_METADATA_BYTES;
+    bool is_pixels = is_one_of(self, "IDAT fdAT"), kept = !is_pixels && left <= MAX_METADATA_BYTES;
     uint32_t checksum = png_checksum(0, self->head + 4, 4);
     if (!buffer_scratch(&self->data, 0, error))
         return false;
@@ -79,7 +81,8 @@ static bool read_chunk(reader *self, srcnn_error *error)
         if (!piece || !read_exactly(file, piece, size, error))
             return false;
         checksum = png_checksum(checksum, piece, size);
-        self->data.size *= kept;
+        if (!kept)
+            self->data.size = 0;
     }
     if (!kept && !is_pixels)
         note_loss(&self->meta->unread, "a chunk of over %d MB is lost",
@@ -98,12 +101,15 @@ static bool read_header(reader *self, srcnn_error *error)
                                                  : "the PNG is damaged: it has no header");
     const uint8_t *data = self->data.data;
     memcpy(self->header, data, sizeof self->header);
-    *self->shape = (png_shape){load_be(data, 4), load_be(data + 4, 4), data[8],
-                               (data[9] & PNG_IS_COLOUR ? 3 : 1) + !!(data[9] & PNG_IS_ALPHA)};
+    int colours = data[9] & PNG_IS_COLOUR ? 3 : 1;
+    *self->shape = (png_shape){.width = load_be(data, 4),
+                               .height = load_be(data + 4, 4),
+                               .depth = data[8],
+                               .channels = data[9] & PNG_IS_ALPHA ? colours + 1 : colours};
     self->frames->shape = (srcnn_image){.width = (int)self->shape->width,
                                         .height = (int)self->shape->height,
-                                        .channels = data[9] & PNG_IS_COLOUR ? 3 : 1,
-                                        .sample = data[8] == 16 ? SRCNN_U16 : SRCNN_U8};
+                                        .channels = colours,
+                                        .sample = self->shape->depth == 16 ? SRCNN_U16 : SRCNN_U8};
     return decoding_check_size(self->job, self->shape->width, self->shape->height, error);
 }
 
@@ -180,6 +186,15 @@ static bool read_colour_claim(reader *self)
     return true;
 }
 
+static resolution resolution_of(const uint8_t data[9])
+{
+    uint32_t across = load_be(data, 4), down = load_be(data + 4, 4);
+    bool is_per_metre = data[8];
+    if (is_per_metre)
+        return resolution_per_metre(across, down);
+    return resolution_make(across, down, false);
+}
+
 static void start_animation(reader *self)
 {
     self->is_animated = true;
@@ -215,9 +230,9 @@ static size_t copy_first(const reader *self, uint8_t *to, size_t room)
 
 static bool is_harmless(const reader *self)
 {
-    static const char structure[] = "IDAT IEND acTL fcTL fdAT ",
-                      hints[] = "bKGD hIST sBIT sPLT tIME iDOT ", /* about the old pixels or file */
-        imagemagick[] = "caNv orNT vpAg ";
+    static const char structure[] = "IDAT IEND acTL fcTL fdAT";
+    static const char hints[] = "bKGD hIST sBIT sPLT tIME iDOT"; /* about the old pixels or file */
+    static const char imagemagick[] = "caNv orNT vpAg";
     return is_one_of(self, structure) || is_one_of(self, hints) || is_one_of(self, imagemagick);
 }
 
@@ -235,6 +250,7 @@ static bool pass_over(reader *self, srcnn_error *error)
 
 static bool interpret(reader *self, srcnn_error *error)
 {
+    static const char light_levels[] = "mDCV cLLI mDCv cLLi"; /* drafts had the last two */
     const uint8_t *data = self->data.data;
     metadata *meta = self->meta;
     if (read_colour_claim(self))
@@ -244,8 +260,7 @@ static bool interpret(reader *self, srcnn_error *error)
     else if (is(self, "tRNS"))
         self->alphas_size = copy_first(self, self->alphas, sizeof self->alphas);
     else if (is_sized(self, "pHYs", 9))
-        meta->dpi = data[8] ? resolution_per_metre(load_be(data, 4), load_be(data + 4, 4))
-                            : resolution_make(load_be(data, 4), load_be(data + 4, 4), false);
+        meta->dpi = resolution_of(data);
     else if (is_sized(self, "acTL", 8))
         start_animation(self);
     else if (is_sized(self, "fcTL", PNG_CONTROL_SIZE) && self->is_animated)
@@ -256,10 +271,9 @@ static bool interpret(reader *self, srcnn_error *error)
         return read_exif(self, error);
     else if (is(self, "iCCP"))
         return read_profile(self, error);
-    else if (is_one_of(self, "mDCV cLLI mDCv cLLi ") &&
-             self->data.size > 0) /* drafts had the last two */
+    else if (is_one_of(self, light_levels) && self->data.size > 0)
         return keep_as_extra(self, EXTRA_LIGHT_LEVELS, error);
-    else if (is_one_of(self, "tEXt zTXt iTXt "))
+    else if (is_one_of(self, "tEXt zTXt iTXt"))
         return read_text(self, error);
     else if (!is_harmless(self))
         return pass_over(self, error);
@@ -271,6 +285,7 @@ static void add_to_preamble(png_shape *shape, const char *type, const uint8_t *d
 {
     if (size == 0)
         return;
+    assert(shape->preamble_size + PNG_CHUNK_FRAME + size <= sizeof shape->preamble);
     uint8_t *chunk = shape->preamble + shape->preamble_size;
     store_uint(chunk, 4, BIG_END, size);
     memcpy(chunk + 4, type, 4);

@@ -28,12 +28,14 @@ static cmsHPROFILE profile_for(const colour_space *space, int colours)
     cmsToneCurve *curve = curve_for(space);
     if (!curve)
         return NULL;
-    const double *xy = space->chromaticities[0] > 0 ? space->chromaticities : srgb_chromaticities;
+    const double *xy = chromaticities_of(space);
     cmsCIExyY white = {xy[0], xy[1], 1};
     cmsCIExyYTRIPLE primaries = {{xy[2], xy[3], 1}, {xy[4], xy[5], 1}, {xy[6], xy[7], 1}};
-    cmsHPROFILE made = colours == 1 ? cmsCreateGrayProfile(cmsD50_xyY(), curve)
-                                    : cmsCreateRGBProfile(&white, &primaries,
-                                                          (cmsToneCurve *[]){curve, curve, curve});
+    cmsHPROFILE made;
+    if (colours == 1)
+        made = cmsCreateGrayProfile(cmsD50_xyY(), curve);
+    else
+        made = cmsCreateRGBProfile(&white, &primaries, (cmsToneCurve *[]){curve, curve, curve});
     cmsFreeToneCurve(curve);
     return made;
 }
@@ -120,7 +122,7 @@ static void convert(void *context)
 bool cms_convert(const srcnn_image *image, int colours, cms_colours from, cms_colours to,
                  cms_result *result, srcnn_error *error)
 {
-    conversion job = {image, colours, from, to};
+    conversion job = {.image = image, .colours = colours, .from = from, .to = to};
     bool done = lcms_guarded(convert, &job, error);
     *result = job.result;
     return done;
@@ -149,7 +151,7 @@ static void describe(void *context)
 
 bool cms_describe(const colour_space *space, int colours, buffer *icc, srcnn_error *error)
 {
-    description job = {space, colours};
+    description job = {.space = space, .colours = colours};
     return lcms_guarded(describe, &job, error) && buffer_append(icc, job.bytes, job.size, error);
 }
 

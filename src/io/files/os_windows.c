@@ -45,7 +45,7 @@ static file_status status_from(HANDLE handle)
 {
     BY_HANDLE_FILE_INFORMATION found;
     if (GetFileType(handle) != FILE_TYPE_DISK || !GetFileInformationByHandle(handle, &found))
-        return (file_status){FILE_SPECIAL};
+        return (file_status){.kind = FILE_SPECIAL};
     bool is_folder = found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY;
     uint64_t number = (uint64_t)found.nFileIndexHigh << 32 | found.nFileIndexLow;
     return (file_status){.kind = is_folder ? FILE_FOLDER : FILE_REGULAR,
@@ -57,12 +57,12 @@ file_status os_status(const char *path)
 {
     static const char pipes[] = "\\\\.\\pipe\\";
     if (_strnicmp(path, pipes, strlen(pipes)) == 0) /* opening one would use it up */
-        return (file_status){FILE_SPECIAL};
+        return (file_status){.kind = FILE_SPECIAL};
     HANDLE handle =
         CreateFileA(path, 0, SHARE_ALL, NULL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
     if (handle == INVALID_HANDLE_VALUE) {
         set_errno();
-        return (file_status){FILE_MISSING};
+        return (file_status){.kind = FILE_MISSING};
     }
     file_status status = status_from(handle);
     CloseHandle(handle);
@@ -153,7 +153,7 @@ bool os_name_unnamed(int descriptor, const char *path)
     return false;
 }
 
-/* A new file inherits its folder's. */
+/* A new file inherits its folder's permissions. */
 void os_copy_attributes(const char *from, int to_descriptor)
 {
     (void)from, (void)to_descriptor;
@@ -201,7 +201,7 @@ bool os_await_input(int descriptor, int milliseconds)
     return true;
 }
 
-/* Only a pipe's maker can. */
+/* Only the process that makes a pipe can set its size. */
 void os_widen_pipe(FILE *file, int bytes)
 {
     (void)file, (void)bytes;

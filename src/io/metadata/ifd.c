@@ -40,7 +40,10 @@ static size_t entry_at(const ifd *self, int index)
 
 static ifd directory_at(const ifd *other, size_t offset)
 {
-    ifd found = {other->block, other->order, offset, (int)load(other, offset, COUNT_SIZE)};
+    ifd found = {.block = other->block,
+                 .order = other->order,
+                 .at = offset,
+                 .count = (int)load(other, offset, COUNT_SIZE)};
     if (offset < IFD_HEADER_SIZE || !holds(&found, entry_at(&found, found.count), 0))
         found.at = found.count = 0;
     return found;
@@ -146,8 +149,8 @@ bool ifd_set_value(const ifd_field *field, size_t index, double value)
 double ifd_number(const ifd *self, int tag, double otherwise)
 {
     ifd_field field = ifd_find(self, tag);
-    return field.type == IFD_DOUBLE || isnan(ifd_value(&field, 0)) ? otherwise
-                                                                   : ifd_value(&field, 0);
+    double value = ifd_value(&field, 0);
+    return field.type == IFD_DOUBLE || isnan(value) ? otherwise : value;
 }
 
 /* What follows the entry moves up, with the pointer to the next directory. */
@@ -211,6 +214,7 @@ static size_t insert_entry(const ifd *old, int tag, srcnn_error *error)
 
 bool ifd_put(buffer *block, int tag, int type, double value, srcnn_error *error)
 {
+    assert(type == IFD_SHORT || type == IFD_RATIONAL);
     if (!ifd_first(block).at) {
         block->size = 0;
         if (!buffer_append(block, "MM\0*\0\0\0", IFD_HEADER_SIZE, error))
@@ -220,10 +224,13 @@ bool ifd_put(buffer *block, int tag, int type, double value, srcnn_error *error)
     size_t entry = entry_of(&first, tag);
     if (!entry)
         entry = insert_entry(&first, tag, error);
-    size_t stored = entry && type == IFD_RATIONAL ? grow(block, 8, error) : (size_t)value;
-    if (!entry || (type == IFD_RATIONAL && !stored))
+    if (!entry)
         return false;
+    size_t stored = (size_t)value;
     if (type == IFD_RATIONAL) {
+        stored = grow(block, 8, error);
+        if (!stored)
+            return false;
         int divisor = value == floor(value) ? 1 : 100;
         store(&first, stored, 4, (uint64_t)round(value * divisor));
         store(&first, stored + 4, 4, divisor);
