@@ -1,9 +1,11 @@
 // A convolution. A subgroup walks down a strip that is M pixels wide, and makes one plane of it.
-// Where they fit, its weights are HELD in registers all the way, so that only pixels move.
+// Where they fit, its weights are HELD in registers all the way, so that only pixels move. Otherwise
+// it loads those of BATCH terms at a time.
 //
 // A group is TEAMS subgroups for different planes, on each of STRIPS neighbouring strips. It stages
-// ROWS rows of the input at a time, and fetches the next while it multiplies. Each staged row goes
-// into all the KERNEL rows of sums that it reaches, which makes KERNEL products of one load.
+// ROWS rows of the input at a time, in one of STAGES places, and fetches the next while it multiplies.
+// Each staged row goes into all the KERNEL rows of sums that it reaches, which makes KERNEL products of
+// one load.
 //
 // With TAIL_PLANES, a 1x1 convolution follows. The teams then make all planes between them, and pass
 // those through shared memory. The tail's channels and matrices are stored after their own.
@@ -18,13 +20,12 @@ const int OPEN_ROWS = ROWS + KERNEL - 1;
 
 // A term is K of the channels at one tap across. It has a matrix for each block and tap down.
 const int TERMS = INPUT_PLANES * PLANE / K * TAPS_ACROSS;
-const int BATCH = WHOLE_TERMS * PLANE / K; // whose weights are in registers at a time
 
 const int COLUMNS = STRIPS * M + TAPS_ACROSS - 1;
 const int PIXEL = INPUT_PLANES * PIECES + 1; // an odd stride spreads pixels over the banks
 const int STAGE = ROWS * COLUMNS * PIXEL;
 const int FETCHES = ROWS * INPUT_PLANES * COLUMNS * PIECES;
-const int TURNS = (FETCHES + THREADS - 1) / THREADS;
+const int LAPS = (FETCHES + THREADS - 1) / THREADS;
 
 const int TAIL_BLOCKS = TAIL_PLANES * BLOCKS, TAIL_TERMS = TEAMS * PLANE / K;
 const int TAIL_MATRICES = TAIL_BLOCKS * TAIL_TERMS, FIRST_TAIL_MATRIX = TEAMS * BLOCKS * TERMS * KERNEL;
@@ -33,13 +34,13 @@ const int PASSED_PIXEL = TEAMS * PIECES + 1;
 layout(std430, binding = 1) readonly restrict buffer Operand { uvec4 operand[]; };
 layout(std430, binding = 2) writeonly restrict buffer Results { uvec4 results[]; };
 
-shared uvec4 stages[2 * STAGE];
+shared uvec4 stages[STAGES * STAGE];
 shared uvec4 passed[TAIL_PLANES > 0 ? ROWS * STRIPS * M * PASSED_PIXEL : 1];
 
 Weights held[BATCH * BLOCKS * KERNEL];
 Weights held_tail[HELD * TAIL_MATRICES + 1]; // as no array may be empty
 Sums sums[OPEN_ROWS * BLOCKS];
-uvec4 fetched[TURNS];
+uvec4 fetched[LAPS];
 
 int strip, team, first_block;
 
@@ -50,32 +51,32 @@ struct Piece {
 };
 
 // Neighbouring threads take neighbouring pieces of memory.
-Piece piece_for(int turn)
+Piece piece_for(int lap)
 {
-    uint number = uint(turn * THREADS + thread_index()), line = number / uint(COLUMNS * PIECES);
+    uint number = uint(lap * THREADS + thread_index()), line = number / uint(COLUMNS * PIECES);
     return Piece(ivec2(number / PIECES % uint(COLUMNS), line / uint(INPUT_PLANES)),
                  int(line % uint(INPUT_PLANES)), int(number % PIECES),
-                 (turn + 1) * THREADS <= FETCHES || number < FETCHES);
+                 (lap + 1) * THREADS <= FETCHES || number < FETCHES);
 }
 
 void fetch(ivec2 corner, int rows_left)
 {
-    UNROLLED(turn, TURNS) {
-        Piece piece = piece_for(turn);
+    UNROLLED(lap, LAPS) {
+        Piece piece = piece_for(lap);
         ivec2 at = corner + piece.at;
-        fetched[turn] = uvec4(0);
+        fetched[lap] = uvec4(0);
         if (piece.exists && piece.at.y < rows_left && !is_zeroed(at))
-            fetched[turn] = operand[piece_at(piece.plane, at) + piece.index];
+            fetched[lap] = operand[piece_at(piece.plane, at) + piece.index];
     }
 }
 
 void keep_fetched(int stage)
 {
-    UNROLLED(turn, TURNS) {
-        Piece piece = piece_for(turn);
+    UNROLLED(lap, LAPS) {
+        Piece piece = piece_for(lap);
         int pixel = stage + (piece.at.y * COLUMNS + piece.at.x) * PIXEL;
         if (piece.exists)
-            stages[pixel + piece.plane * PIECES + piece.index] = fetched[turn];
+            stages[pixel + piece.plane * PIECES + piece.index] = fetched[lap];
     }
 }
 
@@ -179,9 +180,10 @@ void write_rows(ivec2 at, int first, int end)
         else if (row >= first && row < end)
             write_block(ended_block(sums[i], channel), channel, at + ivec2(0, row));
     }
+    if (STAGES == 1) // as with every tail
+        barrier();
     if (TAIL_PLANES == 0)
         return;
-    barrier();
     [[dont_unroll]] for (int row = max(first, 0) + team; row < min(end, ROWS); row += TEAMS)
         write_tail(row, at + ivec2(0, row));
 }
@@ -208,7 +210,7 @@ void main()
     UNROLLED(i, OPEN_ROWS * BLOCKS)
         sums[i] = stored_biases((first_block + i % BLOCKS) * N);
 
-    [[dont_unroll]] for (int y = 0, stage = 0; y < input_rows; y += ROWS, stage = STAGE - stage) {
+    [[dont_unroll]] for (int y = 0, stage = 0; y < input_rows; y += ROWS, stage = (STAGES - 1) * STAGE - stage) {
         keep_fetched(stage);
         barrier();
         fetch(corner + offsets.x + ivec2(0, y + ROWS), input_rows - y - ROWS);

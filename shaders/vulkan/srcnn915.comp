@@ -1,8 +1,8 @@
-// All three layers of a 9-1-5 network. A group walks down the picture, with a thread for each column.
+// All three layers of a 9-1-5 network. A group walks down the picture, with M columns for each subgroup.
 //
-// Each thread keeps its pixel's 9x9 window in shared memory, as the 96 inputs of a product. The last
-// layer would need the neighbours' maps, so it is turned around: a product finds each pixel's share
-// at each of the 25 taps, and threads add up the shares that fall in their column.
+// Its first threads each keep a column's 9x9 window in shared memory, as the 96 inputs of a product.
+// The last layer would need the neighbours' maps, so it works backwards: a product finds each pixel's
+// share at each of the 25 taps, and the last threads each add up the shares that fall in a column.
 //
 // With SPLIT, what rounding takes off the luma has a second window, which meets the same weights.
 // With CONVERTS, one layer's sums become the next one's inputs without leaving the registers.
@@ -23,9 +23,10 @@ const int MATRICES = THIRD + MAPS / K * (SHARES / N);
 // count even, and the first comes again at the end, so that a product never meets the seam. Then
 // come the nine taps of the last column, and two ones for the bias.
 const int RING = 10, LAST_COLUMN = RING + 1, PIXEL = LAST_COLUMN + 2;
-const int PARTS = 1 + SPLIT, PART = THREADS * PIXEL;
+const int COLUMNS = THREADS / LANES * M;
+const int PARTS = 1 + SPLIT, PART = COLUMNS * PIXEL;
 
-const int LINE = THREADS + 4;
+const int LINE = COLUMNS + 4;
 
 layout(std430, binding = 1) readonly restrict buffer Luma { float luma[]; };
 layout(std430, binding = 2) writeonly restrict buffer Results { float results[]; };
@@ -37,6 +38,7 @@ Weights held[HELD == 1 ? MATRICES : 1];
 Sums sums[FEATURES / N];
 Inputs inputs[FEATURES / K];
 float fetched[9];
+float open_rows[5] = float[](0, 0, 0, 0, 0);
 uvec4 upper_taps[2] = uvec4[](uvec4(0), uvec4(0)); // of each part's last column
 uint lowest_tap[2] = uint[](0u, 0u);
 
@@ -149,39 +151,56 @@ void find_shares(int first_pixel, int top)
         coopMatStore(sums[block], shares, block * N * LINE + first_pixel, LINE, BY_COLUMNS);
 }
 
-void main()
+void begin_window(ivec2 top)
 {
-    int thread = thread_index();
-    ivec2 top = ivec2(gl_WorkGroupID.xy) * ivec2(THREADS - 4, strip_rows) + ivec2(thread, 0);
-    int height = min(strip_rows, size.y - top.y);
-    bool yields = thread < THREADS - 4 && top.x < size.x;
-
-    if (HELD == 1)
-        UNROLLED(i, MATRICES)
-            held[i] = stored_weights(i);
     UNROLLED(part, PARTS)
-        windows[part * PART + thread * PIXEL + RING - 1] = uvec4(0);
+        windows[part * PART + thread_index() * PIXEL + RING - 1] = uvec4(0);
     for (int row = 0; row < 9; row++) {
         fetch(top + ivec2(0, row));
         keep_fetched(row);
     }
+}
+
+// Returns the result four rows up, which is now complete.
+float add_shares(int column, float bias)
+{
+    UNROLLED(i, 4)
+        open_rows[4 - i] = open_rows[3 - i];
+    open_rows[0] = bias;
+    UNROLLED(tap, 25)
+        open_rows[tap / 5] += shares[tap * LINE + column + tap % 5];
+    return open_rows[4];
+}
+
+void main()
+{
+    ivec2 corner = ivec2(gl_WorkGroupID.xy) * ivec2(COLUMNS - 4, strip_rows);
+    int height = min(strip_rows, size.y - corner.y);
+    int kept_column = thread_index(), added_column = thread_index() - (THREADS - COLUMNS);
+    bool keeps = kept_column < COLUMNS;
+    bool adds = added_column >= 0 && added_column < min(COLUMNS - 4, size.x - corner.x);
+    float bias = biases[MAPS];
+
+    if (HELD == 1)
+        UNROLLED(i, MATRICES)
+            held[i] = stored_weights(i);
+    if (keeps)
+        begin_window(corner + ivec2(kept_column, 0));
     barrier();
 
-    float open_rows[5] = float[](0, 0, 0, 0, 0), bias = biases[MAPS];
     [[dont_unroll]] for (int y = 0; y < height + 4; y++) {
-        fetch(top + ivec2(0, y + 9));
-        UNROLLED(i, LANES / M)
-            find_shares(int(gl_SubgroupID) * LANES + i * M, y);
+        if (keeps)
+            fetch(corner + ivec2(kept_column, y + 9));
+        find_shares(int(gl_SubgroupID) * M, y);
         barrier();
 
-        keep_fetched(y + 9);
-        UNROLLED(i, 4)
-            open_rows[4 - i] = open_rows[3 - i];
-        open_rows[0] = bias;
-        UNROLLED(tap, 25)
-            open_rows[tap / 5] += shares[tap * LINE + thread + tap % 5];
-        if (y >= 4 && yields)
-            results[(top.y + y - 4) * map_pitch + top.x] = open_rows[4];
+        if (keeps)
+            keep_fetched(y + 9);
+        if (adds) {
+            float result = add_shares(added_column, bias);
+            if (y >= 4)
+                results[(corner.y + y - 4) * map_pitch + corner.x + added_column] = result;
+        }
         barrier();
     }
 }

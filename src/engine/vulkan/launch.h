@@ -15,9 +15,8 @@ typedef struct shader_constants {
     int32_t float_map; /* the network's output is one map of floats */
     int32_t curve, sloped, multiplies, operands;
     int32_t kernel, taps_across, input_planes;
-    int32_t teams, strips, rows, held, centred, tail_planes; /* see convolve.comp */
-    int32_t whole_terms; /* in a batch of weights, were each as deep as a plane */
-    int32_t split;       /* see srcnn915.comp */
+    int32_t teams, strips, rows, held, centred, tail_planes, batch, stages; /* see convolve.comp */
+    int32_t split;                                                          /* see srcnn915.comp */
 } shader_constants;
 
 typedef struct pair {

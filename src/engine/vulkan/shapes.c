@@ -83,7 +83,8 @@ static int batch_size(const shader_constants *shape, const tuning *limits)
 {
     int terms = shape->taps_across * shape->input_planes;
     int spare = limits->room - 2 * (shape->rows + shape->kernel - 1);
-    return shape->held ? terms : largest_divisor(terms, spare / shape->kernel);
+    int batch = shape->held ? terms : largest_divisor(terms, spare / shape->kernel);
+    return batch * (PLANE / shape->k); /* as the shader's terms are only K deep */
 }
 
 static int staged_pixels(const shader_constants *shape)
@@ -91,17 +92,45 @@ static int staged_pixels(const shader_constants *shape)
     return shape->rows * (shape->strips * shape->m + shape->taps_across - 1);
 }
 
-static bool stages_fit(const shader_constants *shape, const card *gpu)
+static int shared_bytes(const shader_constants *shape)
 {
-    int staged = 2 * staged_pixels(shape) * (shape->input_planes * PIECES + 1);
+    int staged = shape->stages * staged_pixels(shape) * (shape->input_planes * PIECES + 1);
     int passed = shape->rows * shape->strips * shape->m * (shape->teams * PIECES + 1);
-    return (staged + (shape->tail_planes ? passed : 1)) * PIECE_BYTES <= gpu->shared_bytes;
+    return (staged + (shape->tail_planes ? passed : 1)) * PIECE_BYTES;
+}
+
+/* On an H200, a multiprocessor's groups get no more shared memory between them than one may have
+ * alone: with just over half of it, a kernel takes a third longer. */
+static bool leaves_room_for_others(const shader_constants *shape, const card *gpu,
+                                   const tuning *limits)
+{
+    return shared_bytes(shape) * limits->resident <=
+           gpu->shared_bytes * shape->teams * shape->strips;
 }
 
 static bool fetches_fit(const shader_constants *shape)
 {
     int pieces = staged_pixels(shape) * shape->input_planes * PIECES;
     return pieces <= MOST_FETCHES * shape->teams * shape->strips * shape->lanes;
+}
+
+/* A second stage saves a barrier, but a tail needs that barrier anyway. */
+static void share_out_memory(shader_constants *shape, const card *gpu, const tuning *limits)
+{
+    while (shape->rows > 1 && !fetches_fit(shape))
+        shape->rows--;
+    shape->stages = 2;
+    if (shape->tail_planes > 0 || !leaves_room_for_others(shape, gpu, limits))
+        shape->stages = 1;
+    while (shape->rows > 1 && !leaves_room_for_others(shape, gpu, limits))
+        shape->rows--;
+    while (shared_bytes(shape) > gpu->shared_bytes) {
+        assert(shape->rows * shape->strips > 1); /* see LEAST_SHARED_BYTES */
+        if (shape->rows > shape->strips)
+            shape->rows--;
+        else
+            shape->strips /= 2;
+    }
 }
 
 static shader_constants matrices_of(const card *gpu)
@@ -125,16 +154,8 @@ shader_constants convolution_shape(const card *gpu, const tuning *limits, convol
     shape.teams = largest_divisor(size.output_planes, limits->subgroups);
     shape.strips = limits->subgroups / shape.teams;
     share_out_registers(&shape, limits);
-    while (shape.rows > 1 && !fetches_fit(&shape))
-        shape.rows--;
-    while (!stages_fit(&shape, gpu)) {
-        assert(shape.rows * shape.strips > 1); /* see LEAST_SHARED_BYTES */
-        if (shape.rows > shape.strips)
-            shape.rows--;
-        else
-            shape.strips /= 2;
-    }
-    shape.whole_terms = batch_size(&shape, limits);
+    share_out_memory(&shape, gpu, limits);
+    shape.batch = batch_size(&shape, limits);
     shape.threads = shape.teams * shape.strips * shape.lanes;
     return shape;
 }
@@ -148,8 +169,8 @@ shader_constants srcnn915_shape(const card *gpu, const tuning *limits, bool spli
         SHARE_BYTES = 32 * sizeof(float)
     };
     enum { PASSING_BYTES = 9 * PIECE_BYTES }; /* all for a pixel: see srcnn915.comp */
-    int subgroup_bytes = gpu->lanes * ((1 + split) * WINDOW_BYTES + SHARE_BYTES) +
-                         (limits->converts ? 0 : gpu->m * PASSING_BYTES);
+    int subgroup_bytes = gpu->m * ((1 + split) * WINDOW_BYTES + SHARE_BYTES +
+                                   (limits->converts ? 0 : PASSING_BYTES));
     int most_subgroups = (gpu->shared_bytes - 4 * SHARE_BYTES) / subgroup_bytes;
     shader_constants shape = matrices_of(gpu);
     shape.threads = largest_divisor(limits->subgroups, most_subgroups) * gpu->lanes;

@@ -71,7 +71,7 @@ static launch layers_launch(const matrix_network *self, const tile *part)
 {
     rect area = part->output;
     shader_constants shape = srcnn915_shape(self->gpu, self->limits, self->splits_input);
-    int across = divide_up(area.width, shape.threads - LAST_LOSS);
+    int across = divide_up(area.width, shape.threads / shape.lanes * shape.m - LAST_LOSS);
     int rows = strip_rows_for(self->gpu, self->limits, &shape, across, area.height);
     return (launch){.shader = self->limits->converts ? "srcnn915_converting.spv" : "srcnn915.spv",
                     .constants = shape,
