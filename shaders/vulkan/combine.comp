@@ -4,7 +4,7 @@
 #include "launch.glsl"
 #include "../step.glsl"
 
-const int QUARTETS = PLANE / 4;
+const int QUARTETS = SLAB / 4;
 
 layout(local_size_x = RUN) in;
 layout(std430, binding = 1) readonly buffer First { uvec2 first[]; };
@@ -22,12 +22,12 @@ void main()
     ivec2 at = ivec2(gl_GlobalInvocationID.x / QUARTETS, gl_WorkGroupID.y);
     if (at.x >= size.x)
         return;
-    int plane = int(gl_WorkGroupID.z), own = int(gl_GlobalInvocationID.x % QUARTETS);
+    int slab = int(gl_WorkGroupID.z), own = int(gl_GlobalInvocationID.x % QUARTETS);
 
-    vec4 a = unpacked(first[2 * piece_at(plane, at + offsets.x) + own]);
-    vec4 b = constants[plane * QUARTETS + own];
+    vec4 a = unpacked(first[2 * piece_at(slab, at + offsets.x) + own]);
+    vec4 b = constants[slab * QUARTETS + own];
     if (OPERANDS == 2)
-        b = unpacked(second[2 * piece_at(plane, at + offsets.y) + own]);
-    vec4 value = ended(MULTIPLIES == 1 ? a * b : a + b, slopes[plane * QUARTETS + own]);
-    results[2 * piece_at(plane, at) + own] = uvec2(packHalf2x16(value.xy), packHalf2x16(value.zw));
+        b = unpacked(second[2 * piece_at(slab, at + offsets.y) + own]);
+    vec4 value = ended(MULTIPLIES == 1 ? a * b : a + b, slopes[slab * QUARTETS + own]);
+    results[2 * piece_at(slab, at) + own] = uvec2(packHalf2x16(value.xy), packHalf2x16(value.zw));
 }

@@ -1,13 +1,13 @@
-// A convolution. A subgroup walks down a strip that is M pixels wide, and makes one plane of it.
+// A convolution. A subgroup walks down a strip that is M pixels wide, and makes one slab of it.
 // Where they fit, its weights are HELD in registers all the way, so that only pixels move. Otherwise
 // it loads those of BATCH terms at a time.
 //
-// A group is TEAMS subgroups for different planes, on each of STRIPS neighbouring strips. It stages
+// A group is TEAMS subgroups for different slabs, on each of STRIPS neighbouring strips. It stages
 // ROWS rows of the input at a time, in one of STAGES places, and fetches the next while it multiplies.
 // Each staged row goes into all the KERNEL rows of sums that it reaches, which makes KERNEL products of
 // one load.
 //
-// With TAIL_PLANES, a 1x1 convolution follows. The teams then make all planes between them, and pass
+// With TAIL_SLABS, a 1x1 convolution follows. The teams then make all slabs between them, and pass
 // those through shared memory. The tail's channels and matrices are stored after their own.
 #version 460
 #extension GL_GOOGLE_include_directive : require
@@ -15,19 +15,19 @@
 #include "matrices.glsl"
 #include "../step.glsl"
 
-const int BLOCKS = PLANE / N; // of a subgroup's outputs
+const int BLOCKS = SLAB / N; // of a subgroup's outputs
 const int OPEN_ROWS = ROWS + KERNEL - 1;
 
 // A term is K of the channels at one tap across. It has a matrix for each block and tap down.
-const int TERMS = INPUT_PLANES * PLANE / K * TAPS_ACROSS;
+const int TERMS = INPUT_SLABS * SLAB / K * TAPS_ACROSS;
 
 const int COLUMNS = STRIPS * M + TAPS_ACROSS - 1;
-const int PIXEL = INPUT_PLANES * PIECES + 1; // an odd stride spreads pixels over the banks
+const int PIXEL = INPUT_SLABS * PIECES + 1; // an odd stride spreads pixels over the banks
 const int STAGE = ROWS * COLUMNS * PIXEL;
-const int FETCHES = ROWS * INPUT_PLANES * COLUMNS * PIECES;
+const int FETCHES = ROWS * INPUT_SLABS * COLUMNS * PIECES;
 const int LAPS = (FETCHES + THREADS - 1) / THREADS;
 
-const int TAIL_BLOCKS = TAIL_PLANES * BLOCKS, TAIL_TERMS = TEAMS * PLANE / K;
+const int TAIL_BLOCKS = TAIL_SLABS * BLOCKS, TAIL_TERMS = TEAMS * SLAB / K;
 const int TAIL_MATRICES = TAIL_BLOCKS * TAIL_TERMS, FIRST_TAIL_MATRIX = TEAMS * BLOCKS * TERMS * KERNEL;
 const int PASSED_PIXEL = TEAMS * PIECES + 1;
 
@@ -35,7 +35,7 @@ layout(std430, binding = 1) readonly restrict buffer Operand { uvec4 operand[]; 
 layout(std430, binding = 2) writeonly restrict buffer Results { uvec4 results[]; };
 
 shared uvec4 stages[STAGES * STAGE];
-shared uvec4 passed[TAIL_PLANES > 0 ? ROWS * STRIPS * M * PASSED_PIXEL : 1];
+shared uvec4 passed[TAIL_SLABS > 0 ? ROWS * STRIPS * M * PASSED_PIXEL : 1];
 
 Weights held[BATCH * BLOCKS * KERNEL];
 Weights held_tail[HELD * TAIL_MATRICES + 1]; // as no array may be empty
@@ -46,7 +46,7 @@ int strip, team, first_block;
 
 struct Piece {
     ivec2 at;
-    int plane, index;
+    int slab, index;
     bool exists;
 };
 
@@ -54,8 +54,8 @@ struct Piece {
 Piece piece_for(int lap)
 {
     uint number = uint(lap * THREADS + thread_index()), line = number / uint(COLUMNS * PIECES);
-    return Piece(ivec2(number / PIECES % uint(COLUMNS), line / uint(INPUT_PLANES)),
-                 int(line % uint(INPUT_PLANES)), int(number % PIECES),
+    return Piece(ivec2(number / PIECES % uint(COLUMNS), line / uint(INPUT_SLABS)),
+                 int(line % uint(INPUT_SLABS)), int(number % PIECES),
                  (lap + 1) * THREADS <= FETCHES || number < FETCHES);
 }
 
@@ -66,7 +66,7 @@ void fetch(ivec2 corner, int rows_left)
         ivec2 at = corner + piece.at;
         fetched[lap] = uvec4(0);
         if (piece.exists && piece.at.y < rows_left && !is_zeroed(at))
-            fetched[lap] = operand[piece_at(piece.plane, at) + piece.index];
+            fetched[lap] = operand[piece_at(piece.slab, at) + piece.index];
     }
 }
 
@@ -76,7 +76,7 @@ void keep_fetched(int stage)
         Piece piece = piece_for(lap);
         int pixel = stage + (piece.at.y * COLUMNS + piece.at.x) * PIXEL;
         if (piece.exists)
-            stages[pixel + piece.plane * PIECES + piece.index] = fetched[lap];
+            stages[pixel + piece.slab * PIECES + piece.index] = fetched[lap];
     }
 }
 
@@ -144,7 +144,7 @@ Outputs ended_block(Sums block, int channel)
 
 void write_block(Outputs block, int channel, ivec2 at)
 {
-    coopMatStore(block, results, piece_at(channel / PLANE, at) + channel % PLANE / 8, PIECES, BY_ROWS);
+    coopMatStore(block, results, piece_at(channel / SLAB, at) + channel % SLAB / 8, PIECES, BY_ROWS);
 }
 
 int passed_at(int row, int channel) { return (row * STRIPS + strip) * M * PASSED_PIXEL + channel / 8; }
@@ -162,7 +162,7 @@ void write_tail(int row, ivec2 at)
     UNROLLED(term, TAIL_TERMS)
         coopMatLoad(pixels[term], passed, passed_at(row, term * K), PASSED_PIXEL, BY_ROWS);
     UNROLLED(block, TAIL_BLOCKS) {
-        int stored_channel = TEAMS * PLANE + block * N;
+        int stored_channel = TEAMS * SLAB + block * N;
         Sums sum = stored_biases(stored_channel);
         UNROLLED(term, TAIL_TERMS)
             sum = coopMatMulAdd(pixels[term], tail_weights(block * TAIL_TERMS + term), sum);
@@ -175,14 +175,14 @@ void write_rows(ivec2 at, int first, int end)
 {
     UNROLLED(i, ROWS * BLOCKS) {
         int row = i / BLOCKS, channel = (first_block + i % BLOCKS) * N;
-        if (TAIL_PLANES > 0)
+        if (TAIL_SLABS > 0)
             coopMatStore(ended_block(sums[i], channel), passed, passed_at(row, channel), PASSED_PIXEL, BY_ROWS);
         else if (row >= first && row < end)
             write_block(ended_block(sums[i], channel), channel, at + ivec2(0, row));
     }
     if (STAGES == 1) // as with every tail
         barrier();
-    if (TAIL_PLANES == 0)
+    if (TAIL_SLABS == 0)
         return;
     [[dont_unroll]] for (int row = max(first, 0) + team; row < min(end, ROWS); row += TEAMS)
         write_tail(row, at + ivec2(0, row));

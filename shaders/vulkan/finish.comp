@@ -13,7 +13,7 @@ float network_output(int colour, ivec2 pixel)
     if (FLOAT_MAP == 1)
         return uintBitsToFloat(maps[pixel.y * map_pitch + pixel.x]);
     int channel = channel_of(colour, pixel);
-    vec2 pair = unpackHalf2x16(maps[4 * piece_at(channel / PLANE, pixel / CELL) + channel % PLANE / 2]);
+    vec2 pair = unpackHalf2x16(maps[4 * piece_at(channel / SLAB, pixel / CELL) + channel % SLAB / 2]);
     return channel % 2 == 0 ? pair.x : pair.y;
 }
 

@@ -1,6 +1,6 @@
 // What every shader here is told: see src/engine/vulkan/launch.h, which has the same two lists.
 //
-// A value's maps are halves, in planes of PLANE channels. A piece is a uvec4 of eight halves.
+// A value's maps are halves, in slabs of SLAB channels. A piece is a uvec4 of eight halves.
 #extension GL_EXT_control_flow_attributes : require
 
 #define CONSTANT(id) layout(constant_id = id) const int
@@ -24,13 +24,13 @@ CONSTANT(16) MULTIPLIES = 0;
 CONSTANT(17) OPERANDS = 1;
 CONSTANT(18) KERNEL = 1;
 CONSTANT(19) TAPS_ACROSS = 1;
-CONSTANT(20) INPUT_PLANES = 1;
+CONSTANT(20) INPUT_SLABS = 1;
 CONSTANT(21) TEAMS = 1;
 CONSTANT(22) STRIPS = 1;
 CONSTANT(23) ROWS = 1;
 CONSTANT(24) HELD = 1;
 CONSTANT(25) CENTRED = 0;
-CONSTANT(26) TAIL_PLANES = 0;
+CONSTANT(26) TAIL_SLABS = 0;
 CONSTANT(27) BATCH = 1;
 CONSTANT(28) STAGES = 2;
 CONSTANT(29) SPLIT = 0;
@@ -48,7 +48,7 @@ layout(push_constant) uniform Parameters {
 };
 
 #define RUN 128
-const int PLANE = 16, PIECES = PLANE / 8, MAX_CHANNELS = 256;
+const int SLAB = 16, PIECES = SLAB / 8, MAX_CHANNELS = 256;
 const int NEAREST_BASE = 1, BILINEAR_BASE = 2, BICUBIC_BASE = 3;
 const int SIGMOID = 1, SILU = 2, TANH = 3;
 const int ZEROED = 1; // whatever lies beyond `inside` is read as zero
@@ -65,5 +65,5 @@ float high_half(float value)
     return uintBitsToFloat((floatBitsToUint(value) + 0x1000u) & 0xFFFFE000u);
 }
 
-// A pixel's first piece in a plane.
-int piece_at(int plane, ivec2 at) { return ((plane * map_rows + at.y) * map_pitch + at.x) * PIECES; }
+// A pixel's first piece in a slab.
+int piece_at(int slab, ivec2 at) { return ((slab * map_rows + at.y) * map_pitch + at.x) * PIECES; }

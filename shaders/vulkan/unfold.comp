@@ -34,7 +34,7 @@ void main()
     if (thread >= YIELD || at.x >= size.x)
         return;
 
-    UNROLLED(piece, INPUT_PLANES * PIECES) {
+    UNROLLED(piece, INPUT_SLABS * PIECES) {
         uvec4 halves;
         UNROLLED(i, 4) {
             int channel = 8 * piece + 2 * i;

@@ -115,7 +115,7 @@ def test_the_fused_kernel(vulkan, ripple, tuning):
 @pytest.mark.parametrize(
     "tuning", ["", pytest.param("room=20 subgroups=2 rows=3", marks=pytest.mark.thorough)]
 )
-def test_several_planes_and_a_tail(vulkan, source, tuning):
+def test_several_slabs_and_a_tail(vulkan, source, tuning):
     tensors = random_tensors((3, 3, 1, 1), (64, 24, 40, 4))
     model = write_safetensors("m.safetensors", tensors, model_metadata(2, "shuffle"))
     assert_matches_reference_engine(vulkan | {"SRCNN_VULKAN_TUNING": tuning}, [source], "-m", model)

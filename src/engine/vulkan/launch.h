@@ -6,7 +6,7 @@
 #include "engine/gpu/runs.h"
 #include "engine/plan.h"
 
-enum { PLANE = 16, PIECE_BYTES = 16, PIECES = 2 }; /* a plane's channels, and its pixels' pieces */
+enum { SLAB = 16, PIECE_BYTES = 16, PIECES = 2 }; /* a slab's channels, and its pixels' pieces */
 
 /* Specialisation constants, in the order of their IDs. A shader ignores those that it lacks. */
 typedef struct shader_constants {
@@ -14,9 +14,9 @@ typedef struct shader_constants {
     int32_t channels, colours, scale, cell, base, zero_border, source_bits, result_bits;
     int32_t float_map; /* the network's output is one map of floats */
     int32_t curve, sloped, multiplies, operands;
-    int32_t kernel, taps_across, input_planes;
-    int32_t teams, strips, rows, held, centred, tail_planes, batch, stages; /* see convolve.comp */
-    int32_t split;                                                          /* see srcnn915.comp */
+    int32_t kernel, taps_across, input_slabs;
+    int32_t teams, strips, rows, held, centred, tail_slabs, batch, stages; /* see convolve.comp */
+    int32_t split;                                                         /* see srcnn915.comp */
 } shader_constants;
 
 typedef struct pair {
@@ -32,7 +32,7 @@ typedef struct shader_parameters {
     pair source_size;
     float bounds[2];
     int32_t source_pitch, result_pitch;
-    int32_t map_pitch, map_rows; /* of every plane */
+    int32_t map_pitch, map_rows; /* of every slab */
     int32_t strip_rows;          /* that a group walks down */
 } shader_parameters;
 

@@ -9,7 +9,7 @@
 
 enum { LARGEST_SETTING = 256, MOST_THREADS = 512 };
 enum { MOST_FETCHES = 8 }; /* pieces that wait in a thread's registers */
-enum { MOST_TAIL_PLANES = 4 };
+enum { MOST_TAIL_SLABS = 4 };
 enum { FEW_WEIGHTS = 5 };       /* matrices of 16x16 */
 enum { LEAST_STRIP_ROWS = 16 }; /* in a flatter strip, too much goes on starting it */
 
@@ -65,8 +65,8 @@ static int largest_divisor(int number, int most)
 /* Of 16x16, that a subgroup multiplies by. */
 static int weight_matrices(const shader_constants *shape)
 {
-    return shape->kernel * shape->taps_across * shape->input_planes +
-           shape->teams * shape->tail_planes;
+    return shape->kernel * shape->taps_across * shape->input_slabs +
+           shape->teams * shape->tail_slabs;
 }
 
 /* The registers go to weights if they all fit beside two rows, and what is left goes to rows. */
@@ -81,10 +81,10 @@ static void share_out_registers(shader_constants *shape, const tuning *limits)
 /* Weights that are not held come in batches, so that many loads are under way at once. */
 static int batch_size(const shader_constants *shape, const tuning *limits)
 {
-    int terms = shape->taps_across * shape->input_planes;
+    int terms = shape->taps_across * shape->input_slabs;
     int spare = limits->room - 2 * (shape->rows + shape->kernel - 1);
     int batch = shape->held ? terms : largest_divisor(terms, spare / shape->kernel);
-    return batch * (PLANE / shape->k); /* as the shader's terms are only K deep */
+    return batch * (SLAB / shape->k); /* as the shader's terms are only K deep */
 }
 
 static int staged_pixels(const shader_constants *shape)
@@ -94,9 +94,9 @@ static int staged_pixels(const shader_constants *shape)
 
 static int shared_bytes(const shader_constants *shape)
 {
-    int staged = shape->stages * staged_pixels(shape) * (shape->input_planes * PIECES + 1);
+    int staged = shape->stages * staged_pixels(shape) * (shape->input_slabs * PIECES + 1);
     int passed = shape->rows * shape->strips * shape->m * (shape->teams * PIECES + 1);
-    return (staged + (shape->tail_planes ? passed : 1)) * PIECE_BYTES;
+    return (staged + (shape->tail_slabs ? passed : 1)) * PIECE_BYTES;
 }
 
 /* On an H200, a multiprocessor's groups get no more shared memory between them than one may have
@@ -110,7 +110,7 @@ static bool leaves_room_for_others(const shader_constants *shape, const card *gp
 
 static bool fetches_fit(const shader_constants *shape)
 {
-    int pieces = staged_pixels(shape) * shape->input_planes * PIECES;
+    int pieces = staged_pixels(shape) * shape->input_slabs * PIECES;
     return pieces <= MOST_FETCHES * shape->teams * shape->strips * shape->lanes;
 }
 
@@ -120,7 +120,7 @@ static void share_out_memory(shader_constants *shape, const card *gpu, const tun
     while (shape->rows > 1 && !fetches_fit(shape))
         shape->rows--;
     shape->stages = 2;
-    if (shape->tail_planes > 0 || !leaves_room_for_others(shape, gpu, limits))
+    if (shape->tail_slabs > 0 || !leaves_room_for_others(shape, gpu, limits))
         shape->stages = 1;
     while (shape->rows > 1 && !leaves_room_for_others(shape, gpu, limits))
         shape->rows--;
@@ -138,10 +138,10 @@ static shader_constants matrices_of(const card *gpu)
     return (shader_constants){.m = gpu->m, .n = gpu->n, .k = gpu->k, .lanes = gpu->lanes};
 }
 
-/* One group must make all of a tail's input, at a plane for each subgroup. */
+/* One group must make all of a tail's input, at a slab for each subgroup. */
 int widest_tail(const tuning *limits)
 {
-    return min_int(limits->subgroups, MOST_TAIL_PLANES) * PLANE;
+    return min_int(limits->subgroups, MOST_TAIL_SLABS) * SLAB;
 }
 
 shader_constants convolution_shape(const card *gpu, const tuning *limits, convolution_size size)
@@ -149,9 +149,9 @@ shader_constants convolution_shape(const card *gpu, const tuning *limits, convol
     shader_constants shape = matrices_of(gpu);
     shape.kernel = size.kernel;
     shape.taps_across = size.taps_across;
-    shape.input_planes = size.input_planes;
-    shape.tail_planes = size.tail_planes;
-    shape.teams = largest_divisor(size.output_planes, limits->subgroups);
+    shape.input_slabs = size.input_slabs;
+    shape.tail_slabs = size.tail_slabs;
+    shape.teams = largest_divisor(size.output_slabs, limits->subgroups);
     shape.strips = limits->subgroups / shape.teams;
     share_out_registers(&shape, limits);
     share_out_memory(&shape, gpu, limits);

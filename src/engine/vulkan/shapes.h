@@ -19,7 +19,7 @@ bool tuning_for(tuning *self, const card *gpu, srcnn_error *error);
 /* What a launch of convolve.comp has to do. */
 typedef struct convolution_size {
     int kernel, taps_across;
-    int input_planes, output_planes, tail_planes;
+    int input_slabs, output_slabs, tail_slabs;
 } convolution_size;
 
 /* For the schedule's rewrites. */

@@ -6,12 +6,12 @@
 
 #include <stdlib.h>
 
-enum { PLANE_BYTES = PIECES * PIECE_BYTES }; /* for a pixel */
+enum { SLAB_BYTES = PIECES * PIECE_BYTES }; /* for a pixel */
 enum { HIGH_BY_HIGH, LOW_BY_HIGH, HIGH_BY_LOW, UNFOLDED_PARTS };
 
-static int planes_of(int channels)
+static int slabs_of(int channels)
 {
-    return divide_up(channels, PLANE);
+    return divide_up(channels, SLAB);
 }
 
 static bool reads_input(const node *work)
@@ -19,14 +19,14 @@ static bool reads_input(const node *work)
     return work->operands[0] == 0 || work->operands[work->operand_count - 1] == 0;
 }
 
-static int unfolded_planes(const schedule *order, const node *reader)
+static int unfolded_slabs(const schedule *order, const node *reader)
 {
-    return planes_of(UNFOLDED_PARTS * reader->kernel * order->steps[0].node.outputs);
+    return slabs_of(UNFOLDED_PARTS * reader->kernel * order->steps[0].node.outputs);
 }
 
 static void pack_plain(const card *gpu, const node *conv, uint16_t *matrices)
 {
-    int side = conv->kernel, inputs = planes_of(conv->inputs) * PLANE;
+    int side = conv->kernel, inputs = slabs_of(conv->inputs) * SLAB;
     for (int output = 0; output < conv->outputs; output++)
         for (int input = 0; input < conv->inputs; input++)
             for (int tap = 0; tap < side * side; tap++)
@@ -36,7 +36,7 @@ static void pack_plain(const card *gpu, const node *conv, uint16_t *matrices)
 
 static void pack_unfolded(const card *gpu, const node *conv, uint16_t *matrices)
 {
-    int samples = conv->kernel * conv->inputs, inputs = planes_of(UNFOLDED_PARTS * samples) * PLANE;
+    int samples = conv->kernel * conv->inputs, inputs = slabs_of(UNFOLDED_PARTS * samples) * SLAB;
     for (int output = 0; output < conv->outputs; output++) {
         for (int input = 0; input < UNFOLDED_PARTS * samples; input++) {
             int colour = input % conv->inputs, x = input % samples / conv->inputs;
@@ -56,10 +56,10 @@ static convolution_size size_of(const schedule *order, const step *conv)
     bool unfolded = reads_input(work);
     return (convolution_size){.kernel = work->kernel,
                               .taps_across = unfolded ? 1 : work->kernel,
-                              .input_planes =
-                                  unfolded ? unfolded_planes(order, work) : planes_of(work->inputs),
-                              .output_planes = planes_of(work->outputs),
-                              .tail_planes = tail ? planes_of(tail->node.outputs) : 0};
+                              .input_slabs =
+                                  unfolded ? unfolded_slabs(order, work) : slabs_of(work->inputs),
+                              .output_slabs = slabs_of(work->outputs),
+                              .tail_slabs = tail ? slabs_of(tail->node.outputs) : 0};
 }
 
 static size_t half_count(const schedule *order, const step *work)
@@ -67,8 +67,8 @@ static size_t half_count(const schedule *order, const step *work)
     if (!work || work->node.op != CONVOLVE)
         return 0;
     convolution_size size = size_of(order, work);
-    return (size_t)size.kernel * size.taps_across * size.input_planes * PLANE * size.output_planes *
-           PLANE;
+    return (size_t)size.kernel * size.taps_across * size.input_slabs * SLAB * size.output_slabs *
+           SLAB;
 }
 
 /* `centres` is NULL, or has those of every step. */
@@ -104,8 +104,7 @@ static bool pack_step(matrix_network *self, int index, const channel_values *cen
     else
         pack_plain(self->gpu, &head->node, added->matrices);
     if (tail) {
-        pack_channels(&tail->node, index + 1, centres, added,
-                      planes_of(head->node.outputs) * PLANE);
+        pack_channels(&tail->node, index + 1, centres, added, slabs_of(head->node.outputs) * SLAB);
         pack_plain(self->gpu, &tail->node, added->matrices + own_halves);
     }
     return true;
@@ -127,14 +126,14 @@ static bool pack(matrix_network *self, const network *net, buffer *weights, srcn
 static void count_bytes_a_pixel(const matrix_network *self, int *largest, int *total)
 {
     const schedule *order = &self->order;
-    int input_planes = 0;
+    int input_slabs = 0;
     for (int i = 1; i < order->count; i++)
         if (reads_input(&order->steps[i].node))
-            input_planes = max_int(input_planes, unfolded_planes(order, &order->steps[i].node));
-    *largest = max_int(input_planes, planes_of(schedule_widest(order))) * PLANE_BYTES;
-    *total = input_planes * PLANE_BYTES;
+            input_slabs = max_int(input_slabs, unfolded_slabs(order, &order->steps[i].node));
+    *largest = max_int(input_slabs, slabs_of(schedule_widest(order))) * SLAB_BYTES;
+    *total = input_slabs * SLAB_BYTES;
     for (int i = 1; i < order->buffer_count; i++)
-        *total += planes_of(order->buffer_channels[i]) * PLANE_BYTES;
+        *total += slabs_of(order->buffer_channels[i]) * SLAB_BYTES;
 }
 
 /* The input is made anew for each step that reads it, with just the margin that that step needs. */
@@ -145,7 +144,7 @@ static launch unfolding_for(const schedule *order, const step *reader, const til
     area.width -= kernel - 1;
     launch unfold = input_launch("unfold.spv", part, area);
     unfold.constants.kernel = kernel;
-    unfold.constants.input_planes = unfolded_planes(order, &reader->node);
+    unfold.constants.input_slabs = unfolded_slabs(order, &reader->node);
     unfold.groups[0] = divide_up(area.width, RUN - (kernel - 1));
     return unfold;
 }
@@ -173,7 +172,7 @@ static launch convolution_launch(const matrix_network *self, const step *conv, c
     shader_constants shape =
         convolution_shape(self->gpu, self->limits, size_of(&self->order, conv));
     rect area = tile_area(part, conv->margin), inside = readable_part(&self->order, conv, part);
-    int deep = planes_of(conv->node.outputs) / shape.teams;
+    int deep = slabs_of(conv->node.outputs) / shape.teams;
     int across = divide_up(area.width, shape.strips * shape.m);
     int rows = strip_rows_for(self->gpu, self->limits, &shape, deep * across, area.height);
     return (launch){.shader = "convolve.spv",
@@ -190,8 +189,8 @@ static launch elementwise_launch(const step *work, const tile *part)
     return (launch){.shader = "combine.spv",
                     .constants = {.multiplies = work->node.op == MULTIPLY,
                                   .operands = work->node.operand_count},
-                    .groups = {divide_up(area.width * (PLANE / 4), RUN), area.height,
-                               planes_of(work->node.outputs)}};
+                    .groups = {divide_up(area.width * (SLAB / 4), RUN), area.height,
+                               slabs_of(work->node.outputs)}};
 }
 
 /* The step whose value a launch stores. */
@@ -223,15 +222,14 @@ static launch step_launch(const matrix_network *self, int index, const tile *par
     return made;
 }
 
-/* All planes of a tile have one size, which leaves room for whole matrices at the end of a row. */
-static bool append(buffer *launches, launch next, const tile *part, int planes, srcnn_error *error)
+/* All slabs of a tile have one size, which leaves room for whole matrices at the end of a row. */
+static bool append(buffer *launches, launch next, const tile *part, int slabs, srcnn_error *error)
 {
     rect widest = tile_area(part, part->network->reach);
-    next.parameters.map_pitch = round_up(widest.width, PLANE);
+    next.parameters.map_pitch = round_up(widest.width, SLAB);
     next.parameters.map_rows = widest.height;
     if (next.output != RESULT_BUFFER)
-        next.output_bytes =
-            (size_t)next.parameters.map_pitch * widest.height * planes * PLANE_BYTES;
+        next.output_bytes = (size_t)next.parameters.map_pitch * widest.height * slabs * SLAB_BYTES;
     return buffer_append(launches, &next, sizeof next, error);
 }
 
@@ -244,10 +242,10 @@ static bool list_launches(const matrix_network *self, const tile *part, buffer *
         if (work->is_tail)
             continue;
         if (reads_input(&work->node) && !append(launches, unfolding_for(order, work, part), part,
-                                                unfolded_planes(order, &work->node), error))
+                                                unfolded_slabs(order, &work->node), error))
             return false;
-        int planes = planes_of(last_of_launch(order, work)->node.outputs);
-        if (!append(launches, step_launch(self, i, part), part, planes, error))
+        int slabs = slabs_of(last_of_launch(order, work)->node.outputs);
+        if (!append(launches, step_launch(self, i, part), part, slabs, error))
             return false;
     }
     launch finish = finish_launch(part, FIRST_MAPS + schedule_output(order)->buffer);

@@ -217,8 +217,8 @@ static tile_limits limits_for(const vulkan_program *loaded, const network *net)
     double pixels = fmin(most_bytes / max_int(max_int(largest, total / 3), result_bytes),
                          most_multiply_adds / fmax(1, network_multiply_adds(net)));
     int height = (int)sqrt(pixels / 3), margins = 2 * plan_margin(net) * net->scale / cell;
-    return (tile_limits){.width = max_int(3 * height - margins - 2 * PLANE, PLANE) * cell,
-                         .height = max_int(height - margins, PLANE) * cell,
+    return (tile_limits){.width = max_int(3 * height - margins - 2 * SLAB, SLAB) * cell,
+                         .height = max_int(height - margins, SLAB) * cell,
                          .wanted_count = 1};
 }
 

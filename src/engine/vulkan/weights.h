@@ -14,7 +14,7 @@ typedef struct stored_weights {
 stored_weights *weights_append(buffer *packed, size_t halves, srcnn_error *error);
 
 /* Where a weight lies among a layer's matrices, which go by block of outputs, by term of inputs,
- * and by tap. `inputs` is a multiple of PLANE. */
+ * and by tap. `inputs` is a multiple of SLAB. */
 static inline size_t weight_place(const card *gpu, int output, int input, int inputs, int tap,
                                   int tap_count)
 {
