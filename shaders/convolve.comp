@@ -5,10 +5,10 @@
 
 const int LINES = PAIRED == 1 ? 4 : ROWS, OUTPUTS = 4;
 const int SPAN = (SHIFT + KERNEL + 6) / 4; // vec4s that a line reads; it skips SHIFT pixels
-// A turn of the main loop takes one row of one channel's kernel, or if PAIRED all of it.
-const int TURNS = PAIRED == 1 ? 1 : KERNEL;
-const int TURN_SIZE = (PAIRED == 1 ? LINES : 1) * KERNEL;
-const int BLOCK_SIZE = 2 + INPUTS * TURNS * TURN_SIZE; // the biases and the slopes come first
+// A lap of the main loop takes one row of one channel's kernel, or if PAIRED all of it.
+const int LAPS = PAIRED == 1 ? 1 : KERNEL;
+const int LAP_SIZE = (PAIRED == 1 ? LINES : 1) * KERNEL;
+const int BLOCK_SIZE = 2 + INPUTS * LAPS * LAP_SIZE; // the biases and the slopes come first
 
 layout(local_size_x = GROUP, local_size_y = GROUP) in;
 layout(std430, binding = 1) readonly restrict buffer Inputs { vec4 inputs[]; };
@@ -20,7 +20,7 @@ uniform ivec2 output_size;
 uniform int output_count;
 uniform int first_group_row;
 uniform ivec2 offsets; // the first is into the inputs, in pixels both right and down
-uniform int turn_count = INPUTS * TURNS; // a uniform, so that its loop stays a loop
+uniform int lap_count = INPUTS * LAPS; // a uniform, so that its loop stays a loop
 
 #if STAGED
 shared vec4 weights[BLOCK_SIZE];
@@ -33,9 +33,9 @@ vec4 weight_at(int index) { return stored_weights[int(gl_WorkGroupID.x) * BLOCK_
 vec4 fetched[LINES * SPAN], lines[LINES * SPAN];
 vec4 sums[LINES * OUTPUTS];
 
-void fetch(ivec2 corner, int turn)
+void fetch(ivec2 corner, int lap)
 {
-    int first = (turn / TURNS * plane_size.y + corner.y + turn % TURNS) * plane_size.x + corner.x;
+    int first = (lap / LAPS * plane_size.y + corner.y + lap % LAPS) * plane_size.x + corner.x;
     for (int i = 0; i < LINES * SPAN; i++)
         fetched[i] = inputs[first + i / SPAN * plane_size.x + i % SPAN];
 }
@@ -98,13 +98,13 @@ void main()
     ivec2 first_tap = corner + ivec2(offsets.x / 4, offsets.x);
     if (PREFETCHES == 1)
         fetch(first_tap, 0);
-    for (int turn = 0; turn < turn_count; turn++) {
+    for (int lap = 0; lap < lap_count; lap++) {
         if (PREFETCHES == 0)
-            fetch(first_tap, turn);
+            fetch(first_tap, lap);
         make_lines();
-        if (PREFETCHES == 1) // it arrives while this turn computes, but takes twice the registers
-            fetch(first_tap, min(turn + 1, turn_count - 1));
-        add_products(2 + turn * TURN_SIZE);
+        if (PREFETCHES == 1) // it arrives while this lap computes, but takes twice the registers
+            fetch(first_tap, min(lap + 1, lap_count - 1));
+        add_products(2 + lap * LAP_SIZE);
     }
 
     for (int i = 0; i < ROWS * OUTPUTS; i++) {

@@ -1,7 +1,7 @@
 // All three layers of a 9-1-5 network, with no map ever leaving the registers.
 //
 // A vec4 of pixels is a quad: a 2x2 block, row by row. Each thread takes one quad through the first
-// two layers. The last layer would need the neighbours' maps, so it is turned around: the thread
+// two layers. The last layer would need the neighbours' maps, so it works backwards: the thread
 // spreads its quad's shares over the 3x3 quads that they reach. A group adds those up into a patch
 // two quads larger than itself, and finish.comp adds the patches where they overlap.
 
@@ -116,10 +116,10 @@ void write_patch(int thread)
         vectors[i + thread] = vec4(0);
     synchronise();
 
-    // In any one turn, no two threads add to the same quad.
+    // In any one lap, no two threads add to the same quad.
     int corner = int(gl_LocalInvocationID.y) * PATCH + int(gl_LocalInvocationID.x);
-    for (int turn = 0; turn < 9; turn++) {
-        int x = turn % 3, y = turn / 3, at = 2 * (y * 6 + x);
+    for (int lap = 0; lap < 9; lap++) {
+        int x = lap % 3, y = lap / 3, at = 2 * (y * 6 + x);
         vectors[corner + y * PATCH + x] += QUAD(spread, 6, at);
         synchronise();
     }

@@ -71,20 +71,30 @@ static void sum_columns(const row_stage *self, int y, float *restrict sums)
     }
 }
 
-/* Editors leave rounding noise in the colour of a faint pixel, so it too yields to its neighbours.
- */
-static void bleed_pixel(const float *own, const float *column_sums, int x, int width, int colours,
-                        float *colour)
+static void sum_across(const float *column_sums, int x, int width, int channels, float *sums)
 {
-    float sums[4] = {0};
-    for (int near = max_int(0, x - BLEED_REACH); near <= min_int(x + BLEED_REACH, width - 1);
-         near++)
-        for (int c = 0; c <= colours; c++)
-            sums[c] += bleed_weight(near - x) * column_sums[(size_t)near * (colours + 1) + c];
-    float alpha = own[colours], around = fmaxf(sums[colours] - alpha, alpha);
-    for (int c = 0; c < colours; c++)
-        colour[c] =
-            around > 0 ? own[c] / around + (1 - alpha / around) * sums[c] / sums[colours] : 0;
+    int last = min_int(x + BLEED_REACH, width - 1);
+    for (int near = max_int(0, x - BLEED_REACH); near <= last; near++)
+        for (int c = 0; c < channels; c++)
+            sums[c] += bleed_weight(near - x) * column_sums[(size_t)near * channels + c];
+}
+
+/* Editors leave rounding noise in the colour of a faint pixel. So a pixel that is fainter than its
+ * neighbours together keeps only that share of its colour, and borrows the rest from `sums`. Both
+ * are premultiplied. */
+static void bleed_pixel(const float *own, const float *sums, int colours, float *colour)
+{
+    float own_alpha = own[colours], summed_alpha = sums[colours];
+    float stronger = fmaxf(summed_alpha - own_alpha, own_alpha);
+    if (!(stronger > 0)) {
+        memset(colour, 0, colours * sizeof *colour);
+        return;
+    }
+    float borrowed_share = 1 - own_alpha / stronger;
+    for (int c = 0; c < colours; c++) {
+        float kept = own[c] / stronger, borrowed = borrowed_share * sums[c] / summed_alpha;
+        colour[c] = kept + borrowed;
+    }
 }
 
 static void bleed_row(const row_stage *self, int y, float *row, float *spare)
@@ -94,10 +104,13 @@ static void bleed_row(const row_stage *self, int y, float *row, float *spare)
     const float *own = pixel_at(view, 0, y - self->view_rows[0]);
     sum_columns(self, y, spare);
     for (int x = 0; x < view->width; x++, own += colours + 1, row += colours) {
-        if (own[colours] < 1)
-            bleed_pixel(own, spare, x, view->width, colours, row);
-        else
+        if (own[colours] < 1) {
+            float sums[4] = {0};
+            sum_across(spare, x, view->width, view->channels, sums);
+            bleed_pixel(own, sums, colours, row);
+        } else {
             memcpy(row, own, colours * sizeof *row);
+        }
     }
 }
 
@@ -169,7 +182,10 @@ static void settle_row(const row_stage *self, int y, float *row, float *spare)
     for (int x = 0; x < self->base.picture.width; x++) {
         flanks at = flanks_of(self->across, x, original->width);
         float sum = above[at.before] + above[at.after] + below[at.before] + below[at.after];
-        row[x] = sum == 0 ? 0 : sum == 4 ? 1 : row[x];
+        if (sum == 0)
+            row[x] = 0;
+        else if (sum == 4)
+            row[x] = 1;
     }
 }
 

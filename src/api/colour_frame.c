@@ -103,7 +103,8 @@ bool frame_to_rgb(frame_converter *self, const srcnn_frame *frame, const srcnn_i
     return done;
 }
 
-/* Leaves Cb and Cr in the first two thirds of the row, which is thus read before it is written. */
+/* Leaves Cb and Cr in the first two thirds of the row. Cr waits apart until the row has been read.
+ */
 static void encode_row(colour_coding coding, float *row, int count, float *luma, float *cr)
 {
     const float *rgb = row;

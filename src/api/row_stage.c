@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 
-enum { ROWS_PER_TURN = 8 };
+enum { ROWS_PER_TASK = 8 };
 
 void row_stage_load(const row_stage *self, int input, int y, float *row)
 {
@@ -10,13 +10,13 @@ void row_stage_load(const row_stage *self, int input, int y, float *row)
     image_load(view, 0, y - self->view_rows[input], view->width, row);
 }
 
-static bool make_rows(void *context, int turn, int thread, srcnn_error *error)
+static bool make_rows(void *context, int task, int thread, srcnn_error *error)
 {
     (void)error;
     const row_stage *self = context;
     float *row = (float *)self->scratch.data + 2 * self->row_floats * thread;
-    int end = min_int((turn + 1) * ROWS_PER_TURN, self->target.count);
-    for (int y = turn * ROWS_PER_TURN; y < end; y++) {
+    int end = min_int((task + 1) * ROWS_PER_TASK, self->target.count);
+    for (int y = task * ROWS_PER_TASK; y < end; y++) {
         self->make(self, self->target.first + y, row, row + self->row_floats);
         image_store(&self->result, 0, y, self->result.width, row);
     }
@@ -48,7 +48,7 @@ static bool fill(stage *base, int first_row, const srcnn_image *rows, srcnn_erro
     self->row_floats = (size_t)4 * widest;
     size_t size = 2 * self->row_floats * sizeof(float) * pool_size(self->threads);
     return buffer_scratch(&self->scratch, size, error) &&
-           pool_run(self->threads, divide_up(rows->height, ROWS_PER_TURN), make_rows, self, error);
+           pool_run(self->threads, divide_up(rows->height, ROWS_PER_TASK), make_rows, self, error);
 }
 
 static void release(stage *base)

@@ -14,8 +14,10 @@ void *chain_add(chain *self, size_t size, stage *input)
     if (input) {
         added->margin = input->margin;
         const srcnn_image *like = &input->picture;
-        added->picture =
-            (srcnn_image){NULL, 0, like->width, like->height, like->channels, SRCNN_F32};
+        added->picture = (srcnn_image){.width = like->width,
+                                       .height = like->height,
+                                       .channels = like->channels,
+                                       .sample = SRCNN_F32};
     }
     return self->newest = added;
 }

@@ -303,8 +303,11 @@ bool srcnn_video_upscale(srcnn_video *self, const srcnn_frame *source, const src
     workspace *space = take_workspace(self, error);
     if (!space)
         return false;
-    bool done = self->in_colour ? enlarge_in_colour(self, space, &from, &to, error)
-                                : enlarge_planes(self, space, &from, &to, error);
+    bool done;
+    if (self->in_colour)
+        done = enlarge_in_colour(self, space, &from, &to, error);
+    else
+        done = enlarge_planes(self, space, &from, &to, error);
     return_workspace(self, space);
     if (done)
         confine(&from, &to);

@@ -70,10 +70,12 @@ static bool measure(const trial *self, srcnn_upscaler *upscaler, measurement *be
             return false;
         double seconds = clock_seconds() - start;
         if (seconds < best->seconds)
-            *best =
-                (measurement){{total->context, total->compile, total->upload - before.upload,
-                               total->kernels - before.kernels, total->readback - before.readback},
-                              seconds};
+            *best = (measurement){.split = {.context = total->context,
+                                            .compile = total->compile,
+                                            .upload = total->upload - before.upload,
+                                            .kernels = total->kernels - before.kernels,
+                                            .readback = total->readback - before.readback},
+                                  .seconds = seconds};
         deadline = fmin(deadline, clock_seconds() + SECONDS_OF_REPEATS);
     } while (clock_seconds() < deadline);
     return true;
@@ -136,7 +138,11 @@ static bool time_engine(trial *self, const settings *given, srcnn_upscaler *upsc
         self->cpu_seconds = took.seconds;
     if (engine->precision_reason && !given->quiet)
         say("vulkan leaves this to compute: %s", engine->precision_reason);
-    bool printed = given->json ? print_json(self, engine, &took) : print_row(self, engine, &took);
+    bool printed;
+    if (given->json)
+        printed = print_json(self, engine, &took);
+    else
+        printed = print_row(self, engine, &took);
     return printed || fail_errno(error, "cannot write to standard output");
 }
 

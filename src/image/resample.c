@@ -20,7 +20,9 @@ double filter_weight(filter_kind kind, double distance)
 {
     if (kind == NEAREST_FILTER)
         return fabs(distance) <= 0.5;
-    return kind == LINEAR_FILTER ? fmax(0, 1 - fabs(distance)) : keys_cubic(distance);
+    if (kind == LINEAR_FILTER)
+        return fmax(0, 1 - fabs(distance));
+    return keys_cubic(distance);
 }
 
 static double widening(axis along)

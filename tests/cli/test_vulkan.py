@@ -59,7 +59,7 @@ def run_all(env, *arguments):
     return json_lines(done), done.stderr
 
 
-def assert_matches_reference_engine(env, sources, *options):
+def assert_near_reference(env, sources, *options):
     for line in run_all(env, *sources, *options)[0]:
         expected = upscale(line["input"], *options, "--backend", "reference")
         assert line["backend"] == "vulkan"
@@ -86,7 +86,7 @@ def test_the_spirv_is_that_of_the_sources(vulkan_tools):
     ],
 )
 def test_odd_models(vulkan, name):
-    assert_matches_reference_engine(vulkan, sources_of_each_size(), "-m", odd_model(name))
+    assert_near_reference(vulkan, sources_of_each_size(), "-m", odd_model(name))
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_the_fused_kernel(vulkan, ripple, tuning):
     noise = 255 * np.random.default_rng(0).integers(0, 2, (13, 23, 3))
     sources = [save("a.png", photo(1, 1)), save("b.png", noise), save("c.png", photo(3, 40))]
     env = vulkan | {"SRCNN_VULKAN_TUNING": tuning}
-    assert_matches_reference_engine(env, sources, "-m", srcnn915(ripple), "--tile", 60)
+    assert_near_reference(env, sources, "-m", srcnn915(ripple), "--tile", 60)
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_the_fused_kernel(vulkan, ripple, tuning):
 def test_several_slabs_and_a_tail(vulkan, source, tuning):
     tensors = random_tensors((3, 3, 1, 1), (64, 24, 40, 4))
     model = write_safetensors("m.safetensors", tensors, model_metadata(2, "shuffle"))
-    assert_matches_reference_engine(vulkan | {"SRCNN_VULKAN_TUNING": tuning}, [source], "-m", model)
+    assert_near_reference(vulkan | {"SRCNN_VULKAN_TUNING": tuning}, [source], "-m", model)
 
 
 @pytest.mark.thorough
@@ -130,7 +130,7 @@ def test_built_in_models_keep_to_a_level_whoever_runs_them(vulkan, source, name)
 
 def test_grey_alpha_and_other_scales(vulkan, small_model):
     sources = [save("a.png", photo(mode="L")), save("b.png", disc())]
-    assert_matches_reference_engine(vulkan, sources, "-m", small_model, "-s", 1.5)
+    assert_near_reference(vulkan, sources, "-m", small_model, "-s", 1.5)
 
 
 @pytest.mark.parametrize(("layout", "engine"), [("420", "vulkan"), ("420p10", "compute")])
@@ -172,7 +172,7 @@ def test_maps_far_from_zero_are_centred(vulkan, source):
     tensors = random_tensors((1, 3), (12, 4))
     tensors["conv1.bias"] += 100  # which the next filter, as it sums to zero, takes away
     model = write_safetensors("m.safetensors", tensors, model_metadata(2, "shuffle"))
-    assert_matches_reference_engine(vulkan, [source], "-m", model)
+    assert_near_reference(vulkan, [source], "-m", model)
 
 
 @pytest.mark.parametrize("gain", [300, 1e6], ids=["rounding", "overflow"])
@@ -235,7 +235,7 @@ def test_auto_takes_it_for_heavy_work(vulkan, source, small_model, env, options,
 
 
 def test_it_needs_no_opengl(vulkan, source, small_model):
-    assert_matches_reference_engine(vulkan | NO_DRIVER, [source], "-m", small_model)
+    assert_near_reference(vulkan | NO_DRIVER, [source], "-m", small_model)
 
 
 @pytest.mark.parametrize(

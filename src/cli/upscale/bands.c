@@ -26,9 +26,9 @@ static int quality_for(const conversion *whole, const picture *source)
     /* Lossy WebP cannot make a pixel more transparent without coding all around it afresh. */
     bool would_flicker = whole->format == &webp_codec && whole->reading.frames.kind == ANIMATION &&
                          has_alpha(&source->image);
-    return whole->given->quality             ? whole->given->quality
-           : stays_lossless || would_flicker ? LOSSLESS_QUALITY
-                                             : DEFAULT_QUALITY;
+    if (whole->given->quality)
+        return whole->given->quality;
+    return stays_lossless || would_flicker ? LOSSLESS_QUALITY : DEFAULT_QUALITY;
 }
 
 /* Refuses a result that could never be saved, before the source is even decoded. */

@@ -143,8 +143,10 @@ static bool check_claims(claim *claims, size_t count, const settings *given, src
     for (claim *next = claims; next < claims + count; next++) {
         /* Another run may make the file at any moment, so each name is looked up only once. */
         bool same_name = next > claims && by_output(next - 1, next) == 0;
-        next->target = same_name ? text_format(error, "%s", next[-1].target)
-                                 : target_of(next->output, given, error);
+        if (same_name)
+            next->target = text_format(error, "%s", next[-1].target);
+        else
+            next->target = target_of(next->output, given, error);
         if (!next->target)
             return false;
         next->owner->repeated = same_name && by_output_and_input(next - 1, next) == 0;

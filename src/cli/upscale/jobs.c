@@ -74,11 +74,15 @@ static bool add_job(void *context, const char *input, const char *relative, srcn
 static bool add_folder(job_list *list, const settings *given, const char *root, srcnn_error *error)
 {
     char *derived = given->output ? NULL : folder_beside(given, root, error);
-    gathering self = {list, given, given->output ? given->output : derived};
+    gathering self = {
+        .list = list, .given = given, .folder = given->output ? given->output : derived};
     size_t before = list->count;
-    bool walked = self.folder &&
-                  walk_folder(&(walk){given->recursive, self.folder, add_job, &self, given->videos},
-                              root, error);
+    walk how = {.recursive = given->recursive,
+                .avoided = self.folder,
+                .found = add_job,
+                .context = &self,
+                .videos = given->videos};
+    bool walked = self.folder && walk_folder(&how, root, error);
     free(derived);
     if (walked && list->count == before && !given->quiet)
         say("%s: no pictures here%s%s", root,
@@ -94,7 +98,8 @@ static bool add_input(job_list *list, const settings *given, const char *input, 
     if (list->names_derived && is_standard_or_descriptor(input))
         return FAIL_USAGE(error, "%s has no name to derive an output's from; give -o FILE or -o -",
                           input);
-    return add_job(&(gathering){list, given, given->output}, input, path_name(input), error);
+    gathering self = {.list = list, .given = given, .folder = given->output};
+    return add_job(&self, input, path_name(input), error);
 }
 
 static bool check_usage(const settings *given, bool one_file, srcnn_error *error)

@@ -40,8 +40,7 @@ bool has_known_extension(const char *path)
 {
     static const char OTHER_TYPES[] =
         "ai apng arw avif cr2 cr3 cur dcm dds dng emf eps exr fits hdr heic heif icns ico j2k jp2 "
-        "jxl "
-        "jxr kra ktx ktx2 nef ora pcx pfm psb psd qoi raw svg svgz wmf xcf xpm yuv "
+        "jxl jxr kra ktx ktx2 nef ora pcx pfm psb psd qoi raw svg svgz wmf xcf xpm yuv "
         "csv djvu doc docx epub htm html json odt pdf ppt pptx ps rtf txt xls xlsx xml "
         "7z bz2 cbr cbz gz rar tar tgz xz zip zst";
     const char *extension = path_extension(path);
@@ -95,8 +94,14 @@ static int stem_length(const char *input, const char *name, stem kind)
 
 static void choose_extension(const settings *given, const char *input, char extension[WORD_SIZE])
 {
-    const char *words = given->format ? given->format : path_extension(input);
-    const codec *named = given->format ? codec_by_extension(words) : input_named_format(input);
+    const char *words = given->format;
+    const codec *named;
+    if (given->format) {
+        named = codec_by_extension(words);
+    } else {
+        words = path_extension(input);
+        named = input_named_format(input);
+    }
     if (!named || (is_renamed(named) && !given->format))
         words = writable_like(named ? named : input_peek_format(input))->extensions;
     snprintf(extension, WORD_SIZE, "%.*s", (int)strcspn(words, " "), words);

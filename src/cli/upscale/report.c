@@ -97,7 +97,9 @@ void report_job(report *self, const job *ended, const outcome *result)
     char *blame = result->culprit
                       ? text_format(NULL, "%s: %s", result->culprit, result->error.message)
                       : NULL;
-    const char *cause = result->verdict != FAILED ? NULL : blame ? blame : result->error.message;
+    const char *cause = NULL;
+    if (result->verdict == FAILED)
+        cause = blame ? blame : result->error.message;
 
     pthread_mutex_lock(&self->lock);
     self->counts[result->verdict]++;

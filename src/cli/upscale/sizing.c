@@ -15,7 +15,9 @@ static double asked_scale(const settings *given, double width, double height)
     double across = given->width / width, down = given->height / height;
     if (!given->width && !given->height)
         return given->scale;
-    return given->width && given->height && !given->cover ? fmin(across, down) : fmax(across, down);
+    if (given->width && given->height && !given->cover)
+        return fmin(across, down);
+    return fmax(across, down);
 }
 
 static double chosen_scale(const settings *given, double width, double height)
@@ -92,9 +94,14 @@ bool video_size(const settings *given, const video_format *source, bool always_r
         width *= stretch;
         *pixel_aspect = (rational){1, 1};
     }
-    video_side across = {width * scale, shape->width, as_stored.width, chroma_across(shape).factor};
-    video_side down = {shape->height * scale, shape->height, as_stored.height,
-                       chroma_down(shape).factor};
+    video_side across = {.exact = width * scale,
+                         .stored = shape->width,
+                         .asked = as_stored.width,
+                         .factor = chroma_across(shape).factor};
+    video_side down = {.exact = shape->height * scale,
+                       .stored = shape->height,
+                       .asked = as_stored.height,
+                       .factor = chroma_down(shape).factor};
     return set_size(given, round_for_chroma(given, across, always_round),
                     round_for_chroma(given, down, always_round), result, error);
 }

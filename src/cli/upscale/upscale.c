@@ -82,16 +82,22 @@ static int run_jobs(const settings *given, const job_list *list, const model_pai
     report news;
     report_start(&news, given, list->count);
     int workers = worker_count(given, list);
-    job_queue queue = {.run = {given, list, models, &news, given->threads / max_int(workers, 1)},
+    job_queue queue = {.run = {.given = given,
+                               .list = list,
+                               .models = models,
+                               .news = &news,
+                               .threads_each = given->threads / max_int(workers, 1)},
                        .memory = budget_make(MOST_BYTES_IN_FLIGHT)};
     pipeline_plan plan = {.workers = workers,
                           .work = take_jobs,
                           .open = open_engine,
                           .after_order = note_backend,
                           .context = &queue};
-    int status = !pipeline_run(&plan, &error) ? give_up(&error)
-                 : report_finish(&news)       ? EXIT_SUCCESS
-                                              : EXIT_FAILURE;
+    int status = EXIT_SUCCESS;
+    if (!pipeline_run(&plan, &error))
+        status = give_up(&error);
+    else if (!report_finish(&news))
+        status = EXIT_FAILURE;
     srcnn_close(queue.upscaler);
     return status;
 }
@@ -109,7 +115,11 @@ int upscale_command(settings *given)
     if (ready && given->scale == 0)
         given->scale = srcnn_model_scale(models.clean);
     ready = ready && job_list_make(&list, given, &error);
-    int status = ready ? run_jobs(given, &list, &models) : give_up(&error);
+    int status;
+    if (ready)
+        status = run_jobs(given, &list, &models);
+    else
+        status = give_up(&error);
     job_list_free(&list);
     model_pair_free(&models);
     return status;

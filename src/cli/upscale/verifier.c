@@ -14,7 +14,8 @@ bool verifier_start(verifier *self, const srcnn_upscaler *checked, int threads,
                     const srcnn_request *request, srcnn_error *error)
 {
     self->checked = srcnn_get_info(checked)->backend;
-    srcnn_options options = {sizeof options, checker_of(self->checked), .threads = threads};
+    srcnn_options options = {
+        .size = sizeof options, .backend = checker_of(self->checked), .threads = threads};
     if (!self->upscaler && !(self->upscaler = srcnn_open(&options, error)))
         return false;
     srcnn_end(self->stream);
@@ -47,9 +48,11 @@ bool verifier_check(verifier *self, const order *served, int spare_bits, srcnn_e
 void verifier_finish(verifier *self, verification *total)
 {
     if (self->found.checker != SRCNN_BACKEND_AUTO)
-        *total = (verification){self->found.checker, fmax(total->largest, self->found.largest),
-                                total->engine_seconds + self->found.engine_seconds,
-                                total->checker_seconds + self->found.checker_seconds};
+        *total =
+            (verification){.checker = self->found.checker,
+                           .largest = fmax(total->largest, self->found.largest),
+                           .engine_seconds = total->engine_seconds + self->found.engine_seconds,
+                           .checker_seconds = total->checker_seconds + self->found.checker_seconds};
     srcnn_end(self->stream);
     srcnn_close(self->upscaler);
     buffer_free(&self->band);

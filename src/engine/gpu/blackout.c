@@ -44,10 +44,14 @@ static bool confirm_black(const tile *part, srcnn_error *error)
         return true;
 
     float samples[MAX_SCALE * MAX_SCALE * 3];
-    srcnn_image cell = {samples, 0, scale, scale, part->source.channels, SRCNN_F32};
+    srcnn_image cell = {.pixels = samples,
+                        .width = scale,
+                        .height = scale,
+                        .channels = part->source.channels,
+                        .sample = SRCNN_F32};
     cell.stride = row_bytes(&cell);
     plan one = plan_make(part->network, &part->source, place.x, place.y, &cell,
-                         (tile_limits){scale, scale, 1});
+                         (tile_limits){.width = scale, .height = scale, .wanted_count = 1});
     tile check = plan_tile(&one, 0);
     if (!reference_run_tile(&check, error))
         return false;

@@ -18,7 +18,7 @@ static turn turn_of(const AVStream *stream)
 
 static uint8_t stated_code(int code)
 {
-    return code == 0 || code == 3 ? UNSTATED : (uint8_t)code; /* those two are reserved */
+    return code == 0 || code == 3 ? CICP_UNSPECIFIED : (uint8_t)code; /* those two are reserved */
 }
 
 static void describe_colours(const AVFrame *first, video_format *format)

@@ -218,9 +218,11 @@ static bool write_slice(writer *self, const buffer *slice, int number, srcnn_err
     const uint8_t *data = prepare_slice(self, slice, error);
     if (!data)
         return false;
-    bool begun = number == 0
-                     ? write_header(self, slice, data, error)
-                     : write_marker(file, JPEG_RST0 + (number - 1) % RESTART_MARKERS, error);
+    bool begun;
+    if (number == 0)
+        begun = write_header(self, slice, data, error);
+    else
+        begun = write_marker(file, JPEG_RST0 + (number - 1) % RESTART_MARKERS, error);
     return begun && write_between(file, data, slice->data + slice->size - MARKER_SIZE, error);
 }
 

@@ -165,12 +165,12 @@ void guess_colours(video_format *format)
 {
     cicp *colours = &format->colours;
     srcnn_frame *shape = &format->shape;
-    if (colours->matrix == UNSTATED)
+    if (colours->matrix == CICP_UNSPECIFIED)
         colours->matrix = likely_matrix(shape, colours->primaries);
     shape->matrix = nearest_matrix(colours->matrix);
-    if (colours->primaries == UNSTATED)
+    if (colours->primaries == CICP_UNSPECIFIED)
         colours->primaries = likely_primaries(shape);
-    if (colours->transfer == UNSTATED && shape->matrix != SRCNN_MATRIX_BT2020)
+    if (colours->transfer == CICP_UNSPECIFIED && shape->matrix != SRCNN_MATRIX_BT2020)
         colours->transfer = shape->matrix == SRCNN_MATRIX_BT601 ? NTSC : BT709; /* the same curve */
     colours->full_range = shape->full_range;
 }

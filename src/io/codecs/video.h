@@ -25,9 +25,6 @@ const codec *container_by_extension(const char *extension);
 /* NULL for any other format, and for NULL. */
 const container *container_of(const codec *format);
 
-/* In a `cicp`. */
-enum { UNSTATED = 2 };
-
 /* Frames a second, where a file does not say. */
 enum { USUAL_RATE = 25 };
 

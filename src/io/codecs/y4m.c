@@ -154,7 +154,7 @@ static bool open_reading(decoding *job, srcnn_error *error)
 {
     char line[LONGEST_LINE], *rest = NULL, *others = job->state = allocate(LONGEST_LINE, 1, error);
     video_format found = {.shape.size = sizeof found.shape,
-                          .colours = {UNSTATED, UNSTATED, UNSTATED},
+                          .colours = {CICP_UNSPECIFIED, CICP_UNSPECIFIED, CICP_UNSPECIFIED},
                           .rate = {USUAL_RATE, 1},
                           .y4m_fields = others};
     os_widen_pipe(job->file, PIPE_BYTES);

@@ -7,8 +7,6 @@
  * format's own tags, EXIF. A profile that cannot serve is dropped, and named. */
 bool settle_colour_space(picture *self, losses *lost, srcnn_error *error);
 
-enum { CICP_UNSPECIFIED = 2 };
-
 /* Takes the CICP of a HEIF or AVIF, for pixels that are now RGB. There a profile comes first, and
  * what is not specified is as in sRGB. */
 void claim_codes(metadata *meta, int primaries, int transfer);

@@ -33,7 +33,9 @@ int path_trimmed_length(const char *path, int length)
 char *path_folder(const char *path, srcnn_error *error)
 {
     int length = path_trimmed_length(path, (int)(path_name(path) - path));
-    return length > 0 ? text_format(error, "%.*s", length, path) : text_format(error, ".");
+    if (length <= 0)
+        return text_format(error, ".");
+    return text_format(error, "%.*s", length, path);
 }
 
 char *path_join(const char *folder, const char *name, srcnn_error *error)

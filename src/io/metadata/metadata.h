@@ -41,6 +41,8 @@ typedef struct cicp {
     bool full_range;
 } cicp;
 
+enum { CICP_UNSPECIFIED = 2 };
+
 /* What a reader found in its format's own tags. Only settle_colour_space() weighs these. */
 typedef struct colour_claims {
     bool has_cicp, says_srgb;
