@@ -136,7 +136,7 @@ def row_for(srcnn: str, name: str, model: Model) -> Row:
 
 
 def table(srcnn: str) -> Iterator[Row]:
-    peers = (f"cuDNN {mode}" for mode in MODES)
+    peers = ("cuDNN fp32, beside `compute`", "cuDNN fp16, beside `vulkan`")
     yield [f"{torch.cuda.get_device_name()}, Mpx/s", "`compute`", "`vulkan`", *peers]
     for name, model in built_in_models():
         yield row_for(srcnn, name, model)
