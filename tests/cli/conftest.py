@@ -1,31 +1,33 @@
 import functools
 import importlib.util
+import json
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import BUILD, NO_DRIVER, ROOT, SAMPLE, SHARED, THOROUGH, srcnn, vulkan_faults
-
-
-def unavailable(what):
-    """CI sets SRCNN_NO_SKIPS, so that nothing there goes untested unnoticed."""
-    (pytest.fail if os.environ.get("SRCNN_NO_SKIPS") else pytest.skip)(f"needs {what}")
-
-
-def build_settings():
-    cache = BUILD / "CMakeCache.txt"
-    return cache.read_text() if cache.exists() else ""
+from support import (
+    NO_DRIVER,
+    ROOT,
+    SAMPLE,
+    SHARED,
+    THOROUGH,
+    build_setting,
+    find_tool,
+    has_sanitizer,
+    output_of,
+    srcnn,
+    unavailable,
+    vulkan_faults,
+)
 
 
 def pytest_collection_modifyitems(items):
-    settings = build_settings()
-    unwanted = {"full" if "SRCNN_OPTIONAL_CODECS:BOOL=OFF" in settings else "minimal"}
+    unwanted = {"full" if build_setting("SRCNN_OPTIONAL_CODECS") == "OFF" else "minimal"}
     if not THOROUGH:
-        unwanted |= {"thorough"} if "-fsanitize=address" in settings else {"thorough", "exhaustive"}
+        unwanted |= {"thorough"} if has_sanitizer("address") else {"thorough", "exhaustive"}
     items[:] = [item for item in items if not unwanted & {m.name for m in item.iter_markers()}]
 
 
@@ -52,14 +54,13 @@ def reference(shared):
 
 @pytest.fixture(scope="session")
 def tool():
-    return lambda name: shutil.which(name) or unavailable(name)
+    return find_tool
 
 
 @pytest.fixture(scope="session")
-def convert(tool):
+def convert():
     """ImageMagick, as an independent encoder and decoder."""
-    program = tool("convert")
-    return lambda *arguments: subprocess.check_output([program, "-quiet", *map(str, arguments)])
+    return functools.partial(output_of, "convert", "-quiet")
 
 
 @pytest.fixture(scope="session")
@@ -77,9 +78,14 @@ def rgba16(convert):
 
 
 @pytest.fixture(scope="session")
-def exiftool(tool):
-    program = tool("exiftool")
-    return lambda *arguments: subprocess.check_output([program, "-q", *map(str, arguments)])
+def exiftool():
+    return functools.partial(output_of, "exiftool", "-q")
+
+
+@pytest.fixture(scope="session")
+def tags(exiftool):
+    """A file's tags, by group and name."""
+    return lambda path: json.loads(exiftool("-j", "-n", "-G", "-a", "-struct", path))[0]
 
 
 @pytest.fixture(scope="session")
@@ -134,7 +140,7 @@ def vulkan_tools():
 def vulkan(vulkan_tools):
     """The environment for that lavapipe and its layers, or else for the machine's own driver."""
     env = {}
-    if "-fsanitize=address" in build_settings():
+    if has_sanitizer("address"):
         known = ROOT / "tests/faults/driver_leaks.supp"
         env = vulkan_faults("") | {"LSAN_OPTIONS": f"suppressions={known}:print_suppressions=0"}
     if vulkan_tools:

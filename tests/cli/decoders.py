@@ -2,15 +2,13 @@
 
 import itertools
 import re
-import shutil
-import subprocess
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from conftest import unavailable
 from PIL import Image, ImageSequence
+from support import output_of
 
 
 @dataclass
@@ -18,12 +16,6 @@ class Frames:
     pictures: list  # RGBA, from 0 to 255
     delays: list = field(default_factory=list)  # in milliseconds; none for a still
     plays: int | None = None  # 0 for ever
-
-
-def run(*arguments):
-    if not shutil.which(arguments[0]):
-        unavailable(arguments[0])
-    return subprocess.run(list(map(str, arguments)), check=True, capture_output=True).stdout
 
 
 def by_pillow(path):
@@ -46,31 +38,31 @@ def by_pillow(path):
 def by_ffmpeg(path, shape):
     """The pictures alone, of an animation that Pillow blends wrongly or a still that djxl does."""
     form = ["-fps_mode", "passthrough", "-f", "rawvideo", "-pix_fmt", "rgba", "-"]
-    pixels = np.frombuffer(run("ffmpeg", "-i", path, *form), np.uint8)
+    pixels = np.frombuffer(output_of("ffmpeg", "-i", path, *form), np.uint8)
     return list(pixels.reshape(-1, *shape).astype(int))
 
 
 def by_avifdec(path, folder):
-    told = run("avifdec", "--info", path).decode()
+    told = output_of("avifdec", "--info", path).decode()
     rate = int(re.search(r"(\d+) timescales per second", told)[1])
     delays = [1000 * int(n) / rate for n in re.findall(r"duration [\d.]+ \((\d+) time", told)]
     turns = re.search(r"irot \(Rotation\) *: (\d)", told)
     mirror = re.search(r"imir \(Mirror\) *: Mode (\d)", told)
     pictures = []
     for index in range(len(delays)):
-        run("avifdec", "--index", index, "--png-compress", 0, path, folder / "a.png")
+        output_of("avifdec", "--index", index, "--png-compress", 0, path, folder / "a.png")
         picture = np.rot90(by_pillow(folder / "a.png").pictures[0], int(turns[1]) if turns else 0)
         pictures.append(np.flip(picture, int(mirror[1])) if mirror else picture)
     return Frames(pictures, delays if len(delays) > 1 else [])
 
 
 def by_djxl(path, folder):
-    run("djxl", path, folder / "a.apng")
+    output_of("djxl", path, folder / "a.apng")
     return by_pillow(folder / "a.apng")
 
 
 def by_heif_convert(path, folder):
-    run("heif-convert", path, folder / "a.png")
+    output_of("heif-convert", path, folder / "a.png")
     return Frames([by_pillow(page).pictures[0] for page in sorted(folder.glob("*.png"))])
 
 

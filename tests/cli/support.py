@@ -4,12 +4,15 @@ import contextlib
 import itertools
 import json
 import os
+import re
+import shutil
 import struct
 import subprocess
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageCms
+import pytest
+from PIL import ExifTags, Image, ImageCms
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SRCNN_BUILD", ROOT / "build")).resolve()
@@ -20,6 +23,32 @@ SAMPLE = ROOT / "samples" / "cat.jpg"
 
 NO_DRIVER = {"__EGL_VENDOR_LIBRARY_FILENAMES": "/nowhere"}
 SIMPLE_FILE_SYSTEM = {"LD_PRELOAD": str(BUILD / "libfile_faults.so")}
+
+
+def unavailable(what):
+    """CI sets SRCNN_NO_SKIPS, so that nothing there goes untested unnoticed."""
+    if os.environ.get("SRCNN_NO_SKIPS"):
+        pytest.fail(f"needs {what}")
+    pytest.skip(f"needs {what}")
+
+
+def find_tool(name):
+    return shutil.which(name) or unavailable(name)
+
+
+def output_of(tool, *arguments, **options):
+    return subprocess.check_output([find_tool(tool), *map(str, arguments)], **options)
+
+
+def build_setting(name):
+    """From the build's CMake cache."""
+    found = re.search(rf"^{name}:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M)
+    return found[1] if found else ""
+
+
+def has_sanitizer(kind=""):
+    flags = build_setting("CMAKE_C_FLAGS") + build_setting("CMAKE_C_FLAGS_RELEASE")
+    return f"-fsanitize={kind}" in flags
 
 
 def gl_faults(names):
@@ -51,6 +80,21 @@ def srcnn(*arguments, status=0, env=None, prefix=(), **options):
     assert "Sanitizer" not in done.stderr and "runtime error" not in done.stderr, done.stderr
     assert status is None or done.returncode == status, done.stderr
     return done
+
+
+def without_root_powers():
+    """A prefix under which permissions bind root too."""
+    powers = "--bounding-set=-dac_override,-dac_read_search"
+    return [find_tool("setpriv"), powers] if os.geteuid() == 0 else []
+
+
+def measuring_memory():
+    """A prefix, after which peak_kilobytes() tells what the run took."""
+    return [find_tool("time"), "-f", "%M", "-o", "peak"]
+
+
+def peak_kilobytes():
+    return int(Path("peak").read_text())
 
 
 def all_shown(screen):
@@ -141,6 +185,12 @@ def random_tensors(kernels, channels, dtype=np.float32):
 
 def model_metadata(scale=2, upsample="bicubic", luma="full"):
     return {"format": "srcnn/1", "scale": str(scale), "upsample": upsample, "luma": luma}
+
+
+def exif_with(orientation):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    return exif
 
 
 def srgb_profile():

@@ -1,6 +1,5 @@
 """A failure names its cause, exits non-zero, and leaves the folder as it was."""
 
-import os
 import resource
 import struct
 from pathlib import Path
@@ -15,6 +14,7 @@ from support import (
     random_tensors,
     save,
     srcnn,
+    without_root_powers,
     write_safetensors,
 )
 
@@ -70,12 +70,11 @@ def test_a_full_device(extension):
     assert "/dev/full: cannot write: No space left" in done.stderr
 
 
-def test_unwritable_folder(tool):
+def test_unwritable_folder():
     source = save("a.png", photo())
     Path("old.png").touch()
-    as_mortal = [tool("setpriv"), "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     Path().chmod(0o555)
-    assert_fails_cleanly("Permission denied", source, prefix=as_mortal)
+    assert_fails_cleanly("Permission denied", source, prefix=without_root_powers())
 
 
 def test_missing_folder():

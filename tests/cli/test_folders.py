@@ -22,6 +22,7 @@ from support import (
     pixels,
     save,
     srcnn,
+    without_root_powers,
 )
 
 pytestmark = pytest.mark.threads
@@ -100,12 +101,11 @@ def test_a_folder_without_pictures_says_so():
     assert "-r looks in subfolders" in srcnn("in", "--cpu").stderr
 
 
-def test_an_unreadable_folder_is_a_failure(tool):
+def test_an_unreadable_folder_is_a_failure():
     make_pictures("in", ["a.png", "locked/b.png"])
     Path("in/locked").chmod(0)
-    powers = "--bounding-set=-dac_override,-dac_read_search"
-    as_mortal = [tool("setpriv"), powers] if os.geteuid() == 0 else []
-    assert "Permission denied" in srcnn("in", "-r", "--cpu", prefix=as_mortal, status=1).stderr
+    done = srcnn("in", "-r", "--cpu", prefix=without_root_powers(), status=1)
+    assert "Permission denied" in done.stderr
     assert files_here("in_x2") == ["a.png"]
 
 

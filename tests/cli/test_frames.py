@@ -7,10 +7,22 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from decoders import frames_of, run, visible_difference
+from decoders import frames_of, visible_difference
 from handmade import chunk, encoded, warnings_of, written
 from PIL import Image
-from support import BUILD, SAMPLE, difference, disc, files_here, photo, pixels, psnr, save, srcnn
+from support import (
+    SAMPLE,
+    difference,
+    disc,
+    files_here,
+    has_sanitizer,
+    output_of,
+    photo,
+    pixels,
+    psnr,
+    save,
+    srcnn,
+)
 
 pytestmark = pytest.mark.full
 
@@ -81,9 +93,11 @@ def test_sixteen_bits_move_too():
     levels = np.random.default_rng(0).integers(0, 65536, (3, 9, 7, 3)).astype(">u2")
     levels[2, :4] = levels[1, :4]
     raw = ["-f", "rawvideo", "-pix_fmt", "rgb48be"]
-    run("ffmpeg", *raw, "-s", "7x9", "-i", written("raw", levels.tobytes()), "-f", "apng", "a.png")
+    output_of(
+        "ffmpeg", *raw, "-s", "7x9", "-i", written("raw", levels.tobytes()), "-f", "apng", "a.png"
+    )
     assert not warnings_of("a.png", "b.png", "-s", 1)
-    assert run("ffmpeg", "-i", "b.png", *raw, "-") == levels.tobytes()
+    assert output_of("ffmpeg", "-i", "b.png", *raw, "-") == levels.tobytes()
 
 
 def test_blending_and_each_disposal():
@@ -247,7 +261,7 @@ def claimed(kind, count, side):
 
 def cap_memory_and_time():
     resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
-    if "-fsanitize" not in (BUILD / "CMakeCache.txt").read_text():  # which reserve terabytes
+    if not has_sanitizer():  # which reserves terabytes
         resource.setrlimit(resource.RLIMIT_DATA, (200_000_000, 200_000_000))
 
 

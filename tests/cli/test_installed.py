@@ -8,15 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import BUILD, ROOT, SAMPLE, difference, pixels, save, upscale
+from support import BUILD, ROOT, SAMPLE, difference, output_of, pixels, save, upscale
 
 pytestmark = pytest.mark.slow
 
 EXAMPLE = ROOT / "docs/example"
-
-
-def output_of(*command, **options):
-    return subprocess.check_output(list(map(str, command)), **options)
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +26,7 @@ def prefix(tmp_path_factory):
 def assert_enlarges(program, **options):
     y, x = np.mgrid[:32, :32] - 16
     expected = upscale(save("disc.png", np.where(x * x + y * y < 100, 220, 40)), "-s", 3)
-    Path("found.pgm").write_bytes(output_of(program, **options))
+    Path("found.pgm").write_bytes(subprocess.check_output(program, **options))
     assert difference(pixels("found.pgm"), expected) <= 1
 
 
@@ -76,15 +72,15 @@ def test_a_library_exports_the_header_alone(prefix, library, table):
     assert sorted(re.findall(r"^\w+ \w (.*)", listed, re.M)) == sorted(declared)
 
 
-def test_the_packages(tool):
+def test_the_packages():
     output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", os.getcwd())
     [deb], [tarball] = Path().glob("srcnn_*.deb"), Path().glob("srcnn-*.tar.gz")
-    depends = output_of(tool("dpkg-deb"), "--field", deb, "Depends", text=True)
+    depends = output_of("dpkg-deb", "--field", deb, "Depends", text=True)
     assert all(name in depends for name in ("libglfw3", "libavformat", "libheif", "libexempi"))
     output_of("dpkg-deb", "--extract", deb, "deb")
     shutil.unpack_archive(tarball, "tar")
     assert Path("deb/usr/share/zsh/vendor-completions/_srcnn").exists()
     for root in (Path("deb/usr"), *Path("tar").iterdir()):
         assert (root / "share/man/man1/srcnn.1").exists()
-        output_of(root / "bin/srcnn", SAMPLE, "-o", "output.jpg", "--scale", 3)
+        subprocess.run([root / "bin/srcnn", SAMPLE, "-o", "output.jpg", "--scale", "3"], check=True)
         assert pixels("output.jpg").shape == (900, 1353, 3)

@@ -1,6 +1,5 @@
 """Metadata that is kept stays true of the new picture."""
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -59,11 +58,6 @@ def list_of(name, *bodies):
 
 def described(body, *more, **options):
     return written("a.jpg", jpeg(*more, xmp_segment(xmp_packet(body, **SPACES)), **options))
-
-
-@pytest.fixture
-def tags(exiftool):
-    return lambda path: json.loads(exiftool("-j", "-n", "-G", "-struct", path))[0]
 
 
 def numbers(text):

@@ -1,7 +1,6 @@
 """Orientation, colour and what a file says about itself all survive."""
 
 import io
-import json
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +8,7 @@ import pytest
 from PIL import Image, ImageCms, ImageOps, PngImagePlugin
 from support import (
     difference,
+    exif_with,
     photo,
     pixels,
     psnr,
@@ -23,21 +23,10 @@ CARRIERS = ["jpg", "png", "webp", "tif"]
 ORIENTATION = 0x112
 
 
-def exif_with(orientation):
-    exif = Image.Exif()
-    exif[ORIENTATION] = orientation
-    return exif
-
-
 def info(path):
     with Image.open(path) as image:
         image.load()
         return image.info
-
-
-@pytest.fixture
-def tags(exiftool):
-    return lambda path: json.loads(exiftool("-j", "-n", "-G", "-a", path))[0]
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))

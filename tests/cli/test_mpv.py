@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import unavailable
 from support import (
     ROOT,
     environment,
@@ -15,6 +14,7 @@ from support import (
     psnr,
     random_tensors,
     srcnn,
+    unavailable,
     write_safetensors,
 )
 

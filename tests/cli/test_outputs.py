@@ -9,11 +9,11 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from PIL import Image
 from support import (
     SIMPLE_FILE_SYSTEM,
     command,
     environment,
+    exif_with,
     files_here,
     json_lines,
     photo,
@@ -140,9 +140,7 @@ def test_one_shard_tells_of_an_input_that_is_passed_over():
 
 
 def test_an_earlier_result_is_known_by_its_upright_size():
-    exif = Image.Exif()
-    exif[0x112] = 6
-    save("b.jpg", photo(), exif=exif.tobytes())
+    save("b.jpg", photo(), exif=exif_with(6))
     for _ in range(2):
         srcnn(*Path().glob("b*"), "--overwrite", "--cpu")
     save("b_x2.jpg", photo(48, 32))

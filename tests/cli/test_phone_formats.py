@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from decoders import frames_of, run, visible_difference
+from decoders import frames_of, visible_difference
 from handmade import chunk, encoded, png, warnings_of, written, xmp_chunk, xmp_packet
 from PIL import Image
 from support import (
     difference,
     disc,
     files_here,
+    output_of,
     photo,
     pixels,
     psnr,
@@ -39,7 +40,7 @@ def made(extension, source, *options):
         "jxl": ["cjxl", "-e", 2, "-d", 0, source],
     }
     program, *arguments = commands[extension]
-    run(program, *options, *arguments, result)
+    output_of(program, *options, *arguments, result)
     return result
 
 
@@ -153,7 +154,9 @@ def test_depth_and_hdr_go_out_and_come_back(extension, bits, convert, rgba16):
     source, levels = deep_png(convert, chunk("cICP", PQ))
     said = warnings_of(source, f"b.{extension}", "-s", 1, "-q", 100)
     assert said == ("4 of 16 bits are lost: AVIF has no place for that" if bits < 16 else "")
-    told = run(*{"avif": ("avifdec", "--info"), "jxl": ("jxlinfo",)}[extension], f"b.{extension}")
+    told = output_of(
+        *{"avif": ("avifdec", "--info"), "jxl": ("jxlinfo",)}[extension], f"b.{extension}"
+    )
     assert re.search(rb"Primaries: 9\s+\* Transfer Char. : 16|2100 primaries, PQ", told)
     assert not warnings_of(f"b.{extension}", "c.png", "-s", 1)
     assert chunk("cICP", PQ) in Path("c.png").read_bytes()
@@ -165,7 +168,7 @@ def test_depth_and_hdr_go_out_and_come_back(extension, bits, convert, rgba16):
 def test_ten_bits_of_heif_stay_ten_in_avif(convert):
     source = made("heic", deep_png(convert)[0], "-b", 10)
     assert not warnings_of(source, "b.avif", "-s", 1)
-    assert b"Bit Depth      : 10" in run("avifdec", "--info", "b.avif")
+    assert b"Bit Depth      : 10" in output_of("avifdec", "--info", "b.avif")
 
 
 @pytest.mark.parametrize("extension", READ)

@@ -12,6 +12,7 @@ from support import (
     BUILD,
     NO_DRIVER,
     ROOT,
+    build_setting,
     difference,
     environment,
     files_here,
@@ -48,8 +49,7 @@ FLAGS = {
 
 def compile_c(source, program, *flags):
     """With the build's own compiler and flags, since a library with sanitizers needs them."""
-    cache = dict(re.findall(r"^(\w+):\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M))
-    compiler = [cache["CMAKE_C_COMPILER"], *cache["CMAKE_C_FLAGS_RELEASE"].split()]
+    compiler = [build_setting("CMAKE_C_COMPILER"), *build_setting("CMAKE_C_FLAGS_RELEASE").split()]
     subprocess.run([*compiler, "-Wall", "-Werror", source, "-o", program, *flags], check=True)
     return Path(program).resolve()
 

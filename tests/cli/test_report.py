@@ -8,8 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import unavailable
-from support import ROOT, photo, pixels, save, srcnn, upscale
+from support import ROOT, photo, pixels, save, srcnn, unavailable, upscale
 
 pytestmark = pytest.mark.slow
 

@@ -21,6 +21,8 @@ from support import (
     disc,
     environment,
     files_here,
+    measuring_memory,
+    peak_kilobytes,
     photo,
     pixels,
     psnr,
@@ -241,21 +243,20 @@ def test_a_result_that_cannot_be_saved_is_refused_before_decoding(result, option
 @pytest.mark.slow
 @pytest.mark.full
 @pytest.mark.parametrize("extension", ["jpg", "png", "tif", "ppm"])
-def test_a_large_result_is_never_whole_in_memory(tool, extension):
+def test_a_large_result_is_never_whole_in_memory(extension):
     Image.new("RGB", (2000, 1500), "teal").save("a.png")
     options = ["-o", f"b.{extension}", "-s", 5, "-m", "bicubic", "--cpu", "-j", 2]
-    srcnn("a.png", *options, prefix=[tool("time"), "-f", "%M", "-o", "peak"])
-    assert int(Path("peak").read_text()) < 80_000  # the result has 225,000 KB
+    srcnn("a.png", *options, prefix=measuring_memory())
+    assert peak_kilobytes() < 80_000  # the result has 225,000 KB
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("width", [1, 5])
-def test_a_wrapped_shrink_holds_little_more_than_its_source(tool, width):
+def test_a_wrapped_shrink_holds_little_more_than_its_source(width):
     Image.new("RGB", (3000, 2000), "teal").save("a.ppm")
-    timed = [tool("time"), "-f", "%M", "-o", "peak"]
-    result = upscale("a.ppm", "--width", width, "--wrap", "-j", 2, prefix=timed)
+    result = upscale("a.ppm", "--width", width, "--wrap", "-j", 2, prefix=measuring_memory())
     assert (result == (0, 128, 128)).all()
-    assert int(Path("peak").read_text()) < 120_000  # the source has 18,000 KB
+    assert peak_kilobytes() < 120_000  # the source has 18,000 KB
 
 
 @pytest.mark.slow
@@ -270,7 +271,7 @@ def test_bands_count_towards_the_gigabyte(tool):
     unread = {os.open(f"out/{name}", os.O_RDONLY | os.O_NONBLOCK) for name in names}
     arguments = command("in", "-o", "out", "--width", 2900, "-m", "nearest", "--cpu", "-j", 24)
     arguments = [tool("timeout"), "300", *arguments]
-    with subprocess.Popen([tool("time"), "-f", "%M", "-o", "peak", *arguments]) as child:
+    with subprocess.Popen([*measuring_memory(), *arguments]) as child:
         while unread and child.poll() is None:
             stalled = set()
             while more := select.select(unread - stalled, [], [], 0.3)[0]:
@@ -282,20 +283,19 @@ def test_bands_count_towards_the_gigabyte(tool):
                 os.close(pipe)
             unread -= stalled
     assert child.returncode == 0
-    assert int(Path("peak").read_text()) < 1_000_000
+    assert peak_kilobytes() < 1_000_000
 
 
 @pytest.mark.slow
 @pytest.mark.full
-def test_a_decoder_counts_towards_the_gigabyte(tool):
+def test_a_decoder_counts_towards_the_gigabyte():
     """Each takes twice its pixels' 36 MB to decode."""
     Path("in").mkdir()
     save("a.jpg", np.zeros((3000, 4000, 3), np.uint8), progressive=True, subsampling=0)
     for index in range(24):
         os.link("a.jpg", f"in/{index}.jpg")
-    timed = [tool("time"), "-f", "%M", "-o", "peak"]
-    srcnn("in", "--width", 40, "-m", "nearest", "--cpu", "-j", 24, prefix=timed)
-    assert int(Path("peak").read_text()) < 1_150_000
+    srcnn("in", "--width", 40, "-m", "nearest", "--cpu", "-j", 24, prefix=measuring_memory())
+    assert peak_kilobytes() < 1_150_000
 
 
 def test_long_work_shows_progress_on_a_terminal():

@@ -18,6 +18,8 @@ from support import (
     environment,
     files_here,
     json_lines,
+    measuring_memory,
+    peak_kilobytes,
     photo,
     pixels,
     psnr,
@@ -577,17 +579,18 @@ def test_a_name_is_never_taken_for_a_protocol(plain):
 
 
 @pytest.mark.slow
-def test_memory_does_not_grow_with_length(ffmpeg, tool):
-    def peak_kilobytes(loops):
+def test_memory_does_not_grow_with_length(ffmpeg):
+    def peak_for(loops):
         ffmpeg(f"-y -stream_loop {loops - 1} -i second.mkv -c copy in.mkv")
         quick = ["-m", "nearest", "-s", 1, "--codec-option", "preset=ultrafast", "--quiet", "-j", 2]
         no_quarantine = {"ASAN_OPTIONS": "quarantine_size_mb=0:thread_local_quarantine_size_kb=0"}
-        measure = [tool("time"), "-f", "%M"]
+        measure = measuring_memory()
         done = srcnn("in.mkv", "-o", "out.mkv", "--cpu", *quick, prefix=measure, env=no_quarantine)
-        return int(done.stderr)
+        assert done.stderr == ""
+        return peak_kilobytes()
 
     ffmpeg(f"{PICTURES} {TONE} -c:a pcm_s16le second.mkv")
-    assert peak_kilobytes(400) < peak_kilobytes(20) + 20000  # the sound alone is 35,000
+    assert peak_for(400) < peak_for(20) + 20000  # the sound alone is 35,000
 
 
 @pytest.mark.parametrize(("saved", "denoised"), [("-crf 30", True), ("-crf 2", False)])

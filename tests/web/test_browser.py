@@ -6,7 +6,7 @@ import io
 import numpy as np
 import pytest
 from PIL import Image
-from support import THOROUGH, difference, photo, pixels, save, upscale
+from support import THOROUGH, difference, exif_with, photo, pixels, save, upscale
 from web_support import encoded, samples_of, translucent
 
 NETWORKS = [name + variant for name in ("srcnn", "fast", "best") for variant in ("", "-jpeg")]
@@ -135,9 +135,7 @@ def test_a_canvas_is_a_picture_and_a_number_is_not(tab):
 
 
 def test_a_file_is_turned_upright(tab):
-    exif = Image.Exif()
-    exif[0x112] = 6
-    source = save("turned.png", translucent(), exif=exif)
+    source = save("turned.png", translucent(), exif=exif_with(6))
     result = tab.in_window(UPSCALE, {"file": encoded(source), "options": {}})
     assert difference(samples_of(result), by_program(source)) <= 1
 

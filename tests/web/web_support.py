@@ -7,6 +7,7 @@ import zlib
 from pathlib import Path
 
 import numpy as np
+from handmade import chunk
 from selenium.webdriver.support.wait import WebDriverWait
 from support import ROOT, photo
 
@@ -79,12 +80,8 @@ def translucent(width=24, height=16):
 
 def black_png(path, width, height):
     """Written without ever being held, at one bit a pixel."""
-
-    def chunk(body):
-        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
-
     packer, row = zlib.compressobj(1), bytes(1 + (width + 7) // 8)
     data = b"".join(packer.compress(row) for _ in range(height)) + packer.flush()
     header = struct.pack(">IIBBBBB", width, height, 1, 0, 0, 0, 0)
-    chunks = map(chunk, [b"IHDR" + header, b"IDAT" + data, b"IEND"])
-    Path(path).write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(chunks))
+    chunks = chunk("IHDR", header) + chunk("IDAT", data) + chunk("IEND")
+    Path(path).write_bytes(b"\x89PNG\r\n\x1a\n" + chunks)
