@@ -138,3 +138,19 @@ def pam(samples, kind, maxval=255):
     header = f"P7\n# made here\nWIDTH {width}\nHEIGHT {height}\nDEPTH {depth}\nMAXVAL {maxval}\n"
     data = samples.astype(">u2" if maxval > 255 else "u1").tobytes()
     return f"{header}TUPLTYPE {kind}\nENDHDR\n".encode() + data
+
+
+def deep_pnm(samples):
+    """Grey or RGB, in 16 bits."""
+    height, width = samples.shape[:2]
+    magic = "P5" if samples.ndim == 2 else "P6"
+    return f"{magic} {width} {height} 65535\n".encode() + samples.astype(">u2").tobytes()
+
+
+def y4m(fields, frames, deep=False):
+    """Each frame is a list of planes."""
+    height, width = frames[0][0].shape
+    stream = f"YUV4MPEG2 W{width} H{height} {fields}\n".encode()
+    for planes in frames:
+        stream += b"FRAME\n" + b"".join(p.astype("<u2" if deep else "u1").tobytes() for p in planes)
+    return stream

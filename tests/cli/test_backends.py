@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import checked
+from handmade import y4m
+from marks import if_thorough
 from support import (
     BUILD,
     NO_DRIVER,
@@ -132,8 +134,8 @@ def test_auto_goes_on_when_the_driver_fails(sources, opengl, fault, cause):
 )
 def test_a_wrong_gpu_is_noticed_in_video_of_ten_bits(opengl, fault, cause):
     write_safetensors("m", random_tensors((1, 3), (12, 1)), model_metadata())
-    dim = np.random.default_rng(0).integers(100, 500, (16, 16)).astype("<u2")
-    Path("a.y4m").write_bytes(b"YUV4MPEG2 W16 H16 Cmono10\nFRAME\n" + dim.tobytes())
+    dim = np.random.default_rng(0).integers(100, 500, (16, 16))
+    Path("a.y4m").write_bytes(y4m("Cmono10", [[dim]], deep=True))
     assert cause in srcnn("a.y4m", "-m", "./m", env=on_gpus("1", gl_faults(fault))).stderr
     assert "using" not in srcnn("a.y4m", "-m", "./m", "--overwrite", env=on_gpus("1")).stderr
 
@@ -151,7 +153,7 @@ def test_a_missing_gpu_is_told_at_once_and_leaves_no_folder(source):
     assert os.listdir() == ["a.png"]
 
 
-@pytest.mark.parametrize("model", ["./wide", pytest.param("srcnn", marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("model", ["./wide", *if_thorough("srcnn")])
 def test_within_the_limits_of_macos(source, display, model):
     write_safetensors("wide", random_tensors((1, 1, 3), (72, 4, 1)), model_metadata())
     lacking = "compute_shader shader_storage_buffer_object buffer_storage robustness"

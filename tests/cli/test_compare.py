@@ -2,6 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from handmade import deep_pnm
 from PIL import Image
 from support import disc, files_here, json_lines, photo, pixels, psnr, save, srcnn, srgb_profile
 
@@ -47,7 +48,7 @@ def test_the_way_a_picture_is_stored_is_no_difference():
 def test_16_bits_are_measured_in_fractions_of_a_level():
     levels = photo(mode="L")
     deep = levels * 257 + (levels < 255)
-    Path("deep.pgm").write_bytes(b"P5 24 16 65535\n" + deep.astype(">u2").tobytes())
+    Path("deep.pgm").write_bytes(deep_pnm(deep))
     [line] = compare(save("a.png", levels), "deep.pgm")
     assert line["max_difference"] == pytest.approx(1 / 257, abs=1e-4)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import oracle
 import pytest
+from handmade import encoded, y4m
 from PIL import Image, ImageFilter
 from support import (
     ROOT,
@@ -73,9 +74,7 @@ def reduced(method=Image.BICUBIC, blur=0):
 
 
 def through(kind, quality):
-    file = io.BytesIO()
-    reduced().save(file, kind, quality=quality)
-    return pixels(file)
+    return pixels(io.BytesIO(encoded(kind, reduced(), quality=quality)))
 
 
 def noisy():
@@ -126,12 +125,12 @@ def test_hidden_colour_has_no_say():
     assert reasons(save("a.png", samples), "-o", "b.png")[0][0] == "srcnn"
 
 
-@pytest.mark.parametrize(("tag", "gain", "kind"), [("mono", 1, "u1"), ("mono10", 4, "<u2")])
-def test_a_video_is_judged_once_by_its_first_frame(tag, gain, kind):
+@pytest.mark.parametrize(("tag", "gain"), [("mono", 1), ("mono10", 4)])
+def test_a_video_is_judged_once_by_its_first_frame(tag, gain):
     frames = [noisy()[..., 1], np.asarray(reduced())[..., 1].astype(int)]
     for order, model in ((1, "srcnn-jpeg"), (-1, "srcnn")):
-        body = [b"FRAME\n" + (gain * frame).astype(kind).tobytes() for frame in frames[::order]]
-        Path("a.y4m").write_bytes(b"".join([f"YUV4MPEG2 W170 H170 C{tag}\n".encode(), *body]))
+        ordered = [[gain * frame] for frame in frames[::order]]
+        Path("a.y4m").write_bytes(y4m(f"C{tag}", ordered, deep=gain > 1))
         assert [chosen for chosen, _ in reasons("a.y4m", "-o", "b.y4m")] == [model]
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from marks import if_full, with_each_kind_of_draft
 from support import (
-    SIMPLE_FILE_SYSTEM,
     files_here,
     model_metadata,
     photo,
@@ -18,8 +18,7 @@ from support import (
     write_safetensors,
 )
 
-FORMATS = ["jpg", "png", "bmp", "tga", "ppm"]
-FORMATS += [pytest.param(extension, marks=pytest.mark.full) for extension in ("webp", "tif")]
+FORMATS = ["jpg", "png", "bmp", "tga", "ppm", *if_full("webp", "tif")]
 
 
 def assert_fails_cleanly(cause, *arguments, extension="png", **keywords):
@@ -53,7 +52,7 @@ def test_cut_off_input(extension, share):
     assert_fails_cleanly("cut off", source)
 
 
-@pytest.mark.parametrize("env", [{}, SIMPLE_FILE_SYSTEM], ids=["unnamed drafts", "named drafts"])
+@with_each_kind_of_draft
 @pytest.mark.parametrize("extension", FORMATS)
 @pytest.mark.parametrize("size", [(6, 4), (90, 60)], ids=["on the last flush", "midway"])
 def test_a_disk_that_fills_up(extension, env, size):

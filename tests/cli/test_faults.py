@@ -12,6 +12,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from marks import if_thorough
 from PIL import Image
 from support import (
     BUILD,
@@ -172,13 +173,9 @@ def test_a_crash_is_excused_only_inside_a_frail_library():
     assert not is_excused(f"{fault}LeakSanitizer\n{inside}{callback}")
 
 
+# No GIF is written: short of memory, libimagequant crashes and OpenMP ends the process.
 @pytest.mark.parametrize(
-    "run",
-    [
-        pytest.param(run, marks=[pytest.mark.thorough] * (run == "to sRGB"))
-        for run in RUNS
-        if run != "png to gif"  # short of memory, libimagequant crashes and OpenMP ends the process
-    ],
+    "run", [*(run for run in RUNS if run not in ("png to gif", "to sRGB")), *if_thorough("to sRGB")]
 )
 def test_each_allocation(run):
     fail_each_in_turn(RUNS[run], system_faults("MEMORY_FAULT", itertools.count(1)), least=20)

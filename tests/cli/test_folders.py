@@ -10,9 +10,9 @@ import time
 from pathlib import Path
 
 import pytest
+from marks import with_each_kind_of_draft
 from support import (
     PROGRAM,
-    SIMPLE_FILE_SYSTEM,
     all_shown,
     command,
     environment,
@@ -161,7 +161,7 @@ def test_no_input_is_overwritten(output, shard):
     assert contents("in") == before
 
 
-@pytest.mark.parametrize("env", [{}, SIMPLE_FILE_SYSTEM], ids=["unnamed drafts", "named drafts"])
+@with_each_kind_of_draft
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_an_interrupted_run_resumes_to_the_same_bytes(number, env):
     make_pictures("in", numbered(6))

@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from decoders import frames_of
+from handmade import deep_pnm, tga
+from marks import if_full
 from PIL import Image, ImageOps
 from support import (
     ROOT,
@@ -83,23 +85,20 @@ def test_public_files(shared, rgba16, convert, exiftool, name):
         "-depth 4 a.ppm",
         "-interlace PNG a.png",
         "-colorspace gray -depth 2 a.png",
-        *(
-            pytest.param(recipe, marks=pytest.mark.full)
-            for recipe in (
-                "-blur 1x1 -depth 16 a.ppm",
-                "-blur 1x1 -depth 10 -colorspace gray a.pgm",
-                "-interlace JPEG a.jpg",
-                "-define tiff:tile-geometry=16x16 -compress LZW a.tif",
-                "-interlace plane -define tiff:rows-per-strip=5 a.tif",
-                "-blur 1x1 -depth 16 -define tiff:endian=msb TIFF64:a.tif",
-                "-blur 1x1 -depth 12 a.tif",
-                "-colors 13 -depth 8 -type Palette a.tif",
-                "-colorspace gray -depth 4 a.tif",
-                "-monochrome -compress Group4 a.tif",
-                "-colorspace gray -alpha on -channel A -fx i/w -depth 8 a.tif",
-                "-orient RightTop a.tif",
-                "-define webp:lossless=true a.webp",
-            )
+        *if_full(
+            "-blur 1x1 -depth 16 a.ppm",
+            "-blur 1x1 -depth 10 -colorspace gray a.pgm",
+            "-interlace JPEG a.jpg",
+            "-define tiff:tile-geometry=16x16 -compress LZW a.tif",
+            "-interlace plane -define tiff:rows-per-strip=5 a.tif",
+            "-blur 1x1 -depth 16 -define tiff:endian=msb TIFF64:a.tif",
+            "-blur 1x1 -depth 12 a.tif",
+            "-colors 13 -depth 8 -type Palette a.tif",
+            "-colorspace gray -depth 4 a.tif",
+            "-monochrome -compress Group4 a.tif",
+            "-colorspace gray -alpha on -channel A -fx i/w -depth 8 a.tif",
+            "-orient RightTop a.tif",
+            "-define webp:lossless=true a.webp",
         ),
     ],
 )
@@ -142,8 +141,7 @@ def test_a_gif_comes_out_as_png():
 
 
 def test_a_tga_from_right_to_left_with_unused_alpha():
-    header = struct.pack("<3B5x4H2B", 0, 0, 2, 0, 0, 2, 1, 32, 0x10)
-    Path("a.tga").write_bytes(header + bytes([1, 2, 3, 0, 4, 5, 6, 0]))
+    Path("a.tga").write_bytes(tga(2, (2, 1), 32, bytes([1, 2, 3, 0, 4, 5, 6, 0]), flags=0x10))
     assert upscale("a.tga", "-s", 1).tolist() == [[[6, 5, 4], [3, 2, 1]]]
 
 
@@ -177,8 +175,8 @@ def test_a_lossless_webp_stays_lossless():
 @pytest.mark.full
 @pytest.mark.parametrize("extension", ["png", "tif", "pgm"])
 def test_a_16_bit_ramp_keeps_its_levels(backend, rgba16, extension):
-    ramp = np.tile(np.arange(20000, 23000, dtype=">u2"), (2, 1))
-    Path("a.pgm").write_bytes(b"P5 3000 2 65535\n" + ramp.tobytes())
+    ramp = np.tile(np.arange(20000, 23000), (2, 1))
+    Path("a.pgm").write_bytes(deep_pnm(ramp))
     srcnn("a.pgm", "-o", f"b.{extension}", "--backend", backend)
     row = rgba16(f"b.{extension}")[1, :, 0]
     assert len(set(row)) > 2900
@@ -238,10 +236,7 @@ def test_a_libjpeg_with_the_defaults_of_mozjpeg(tool):
         assert "baseline" in done.stderr and not Path("c.jpg").exists()
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["a.gif", "a.png", *(pytest.param(n, marks=pytest.mark.full) for n in ("a.webp", "a.tif"))],
-)
+@pytest.mark.parametrize("name", ["a.gif", "a.png", *if_full("a.webp", "a.tif")])
 def test_a_format_of_one_frame_gets_the_first_and_strict_objects(name):
     frames = [Image.new("RGB", (6, 4), colour) for colour in ("red", "blue")]
     frames[0].save(name, save_all=True, append_images=frames[1:], lossless=True)

@@ -4,6 +4,8 @@ import numpy as np
 import oracle
 import pytest
 from graphs import BASES, ENDINGS, graph_metadata, random_graph, settings_for
+from handmade import deep_pnm, y4m
+from marks import if_thorough
 from oracle import expected_levels
 from support import difference, disc, photo, save, srcnn, upscale, write_safetensors
 
@@ -12,8 +14,7 @@ ROUNDED = 0.6  # half a level for rounding, and a little for single precision
 
 
 def seeds(usual):
-    more = (pytest.param(seed, marks=pytest.mark.thorough) for seed in range(usual, 48))
-    return pytest.mark.parametrize("seed", [*range(usual), *more])
+    return pytest.mark.parametrize("seed", [*range(usual), *if_thorough(*range(usual, 48))])
 
 
 def assert_matches_oracle(engine, seed, tolerance):
@@ -104,7 +105,7 @@ def test_grey_stays_grey(backend, rgb_model):
 @pytest.mark.parametrize("mode", ["L", "RGB"])
 def test_16_bits(backend, rgb_model, mode):
     deep = photo(mode=mode) * 256 + photo(mode=mode)[::-1]
-    stream = b"P%d 24 16 65535\n" % (5 if mode == "L" else 6) + deep.astype(">u2").tobytes()
+    stream = deep_pnm(deep)
     written = srcnn("-", "-o", "-", "-m", rgb_model, "--backend", backend, input=stream).stdout
     expected = expected_levels(deep, rgb_model, white=65535)
     result = np.frombuffer(written[-2 * expected.size :], ">u2").reshape(expected.shape)
@@ -154,8 +155,8 @@ def test_a_model_serves_any_scale(native, scale, passes):
 def test_video(seed, levels, black, white):
     model = random_graph(seed).write("m.safetensors")
     luma = photo(mode="L").clip(black, white)
-    header = f"YUV4MPEG2 W24 H16 F25:1 C420jpeg XCOLORRANGE={levels}\nFRAME\n".encode()
-    stream = header + luma.astype(np.uint8).tobytes() + bytes([128]) * (2 * 12 * 8)
+    chroma = np.full((8, 12), 128)
+    stream = y4m(f"F25:1 C420jpeg XCOLORRANGE={levels}", [[luma, chroma, chroma]])
     written = srcnn("-", "-o", "-", "-m", model, "--cpu", input=stream).stdout
     planes = np.frombuffer(written.split(b"FRAME\n", 1)[1], np.uint8)
     expected = black + expected_levels(luma - black, model, white - black)

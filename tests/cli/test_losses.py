@@ -58,7 +58,8 @@ def in_blocks(data):
 
 
 def case(name, *values):
-    return pytest.param(name, *values, marks=[full] * name.endswith(("tif", "webp")), id=name)
+    marks = [full] if name.endswith(("tif", "webp")) else []
+    return pytest.param(name, *values, marks=marks, id=name)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from handmade import y4m
 from support import (
     ROOT,
     environment,
@@ -34,9 +35,8 @@ def write_video(video_range):
     """One grey frame, so that no colour is clipped on its way through RGB."""
     grey = photo(WIDTH, HEIGHT, "L")
     luma, tag = (grey, "FULL") if video_range == "full" else (16 + grey * 219 // 255, "LIMITED")
-    header = f"YUV4MPEG2 W{WIDTH} H{HEIGHT} F25:1 A1:1 C420 XCOLORRANGE={tag}\nFRAME\n"
-    chroma = b"\x80" * (WIDTH * HEIGHT // 2)
-    Path("in.y4m").write_bytes(header.encode() + luma.astype(np.uint8).tobytes() + chroma)
+    chroma = np.full((HEIGHT // 2, WIDTH // 2), 128)
+    Path("in.y4m").write_bytes(y4m(f"F25:1 A1:1 C420 XCOLORRANGE={tag}", [[luma, chroma, chroma]]))
 
 
 def luma_of(path, scale):
@@ -81,7 +81,9 @@ def through_libplacebo(tool):
 @pytest.mark.parametrize(
     ("name", "scale"),
     [
-        pytest.param(name, scale, marks=[pytest.mark.thorough] * ((name, scale) != ("fast", 2)))
+        pytest.param(
+            name, scale, marks=[] if (name, scale) == ("fast", 2) else pytest.mark.thorough
+        )
         for name in ("fast", "srcnn")
         for scale in (2, 3, 4)
     ],

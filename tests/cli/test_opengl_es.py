@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from graphs import random_graph
+from marks import if_thorough
 from oracle import expected_levels
 from support import difference, gl_faults, json_lines, photo, save, srcnn, upscale
 
@@ -35,9 +36,7 @@ def test_16_bits_keep_their_precision(gl_backend, es, magic):
     assert verified("a.pnm", "-s", 3, env=es) <= 0.05
 
 
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(n, marks=pytest.mark.thorough) for n in range(1, 12))]
-)
+@pytest.mark.parametrize("seed", [0, *if_thorough(*range(1, 12))])
 def test_a_random_graph(gl_backend, es, seed):
     model, samples = random_graph(seed).write("m.safetensors"), photo(41, 23)
     found = upscale(save("a.png", samples), "-m", model, "--backend", gl_backend, env=es)

@@ -8,7 +8,10 @@ import resource
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
+from handmade import y4m
+from marks import with_each_kind_of_draft
 from support import (
     SIMPLE_FILE_SYSTEM,
     command,
@@ -20,10 +23,6 @@ from support import (
     pixels,
     save,
     srcnn,
-)
-
-DRAFTS = pytest.mark.parametrize(
-    "env", [{}, SIMPLE_FILE_SYSTEM], ids=["unnamed drafts", "named drafts"]
 )
 
 
@@ -47,8 +46,7 @@ def statuses(done):
 
 
 def video(width, height, frames=1):
-    header = b"YUV4MPEG2 W%d H%d Cmono\n" % (width, height)
-    return header + (b"FRAME\n" + bytes(width * height)) * frames
+    return y4m("Cmono", [[np.zeros((height, width))]] * frames)
 
 
 @pytest.mark.parametrize("closed", ["2>&-", ">&- 2>&-"])
@@ -184,7 +182,7 @@ def test_extended_attributes_are_kept_unless_refused_or_about_the_old_bytes():
     assert kept == ["user.rating", "system.posix_acl_access"]
 
 
-@DRAFTS
+@with_each_kind_of_draft
 @pytest.mark.parametrize("options", ["", "--skip-existing", "--overwrite", "-o a_x2.png"])
 def test_a_dangling_link_is_followed(result, options, env):
     Path("store").mkdir()
@@ -224,7 +222,7 @@ def test_linked_outputs_that_are_skipped_do_not_collide():
     assert statuses(done) == {"a.png": "skipped", "b.png": "skipped"}
 
 
-@DRAFTS
+@with_each_kind_of_draft
 @pytest.mark.parametrize("arguments", ["a.png", "a.png -o a_x2.png", "a.png a_x2.png"])
 def test_an_empty_file_is_not_done(result, arguments, env):
     Path("a_x2.png").touch()
@@ -249,7 +247,7 @@ def test_standard_output_is_never_skipped(result):
     assert srcnn("a.png", "-o", "/dev/stdout", "--skip-existing", "--cpu").stdout == result
 
 
-@DRAFTS
+@with_each_kind_of_draft
 @pytest.mark.parametrize("was_empty", [False, True])
 @pytest.mark.parametrize("sent", [0, 3_000_000], ids=["before it is opened", "while it is written"])
 def test_a_file_that_another_run_finishes_meanwhile_is_skipped(sent, was_empty, env):

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from decoders import frames_of, visible_difference
-from handmade import chunk, encoded, png, warnings_of, written, xmp_chunk, xmp_packet
+from handmade import chunk, deep_pnm, encoded, png, warnings_of, written, xmp_chunk, xmp_packet
 from PIL import Image
 from support import (
     difference,
@@ -143,9 +143,7 @@ def test_exifs_orientation_alone_turns_nothing(extension, exiftool):
 
 def deep_png(convert, *chunks):
     levels = np.random.default_rng(0).integers(0, 65536, (64, 64, 3))
-    plain = convert(
-        written("a.ppm", b"P6 64 64 65535\n" + levels.astype(">u2").tobytes()), "-strip", "png:-"
-    )
+    plain = convert(written("a.ppm", deep_pnm(levels)), "-strip", "png:-")
     return written("a.png", plain[:33] + b"".join(chunks) + plain[33:]), levels
 
 

@@ -5,6 +5,7 @@ import subprocess
 import numpy as np
 import pytest
 from handmade import encoded, jpeg, pam, segment, tiff_block, written
+from marks import if_full
 from support import command, difference, environment, pixels, srcnn, upscale
 
 NOISE = np.random.default_rng(0).integers(0, 256, (400, 500, 3))
@@ -20,7 +21,7 @@ STARTS = {
 
 
 @pytest.mark.parametrize(
-    "kind", [pytest.param(k, marks=[pytest.mark.full] * (k in ("webp", "tiff"))) for k in STARTS]
+    "kind", [*(kind for kind in STARTS if kind not in ("webp", "tiff")), *if_full("webp", "tiff")]
 )
 def test_the_refusal_does_not_wait_for_the_pixels(kind):
     arguments = command("-", "-o", "b.png", "--cpu", "--max-pixels", 100_000)

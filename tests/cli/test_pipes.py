@@ -5,22 +5,13 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from marks import if_full
 from support import PROGRAM, difference, environment, photo, pixels, save, srcnn, upscale
 
 pytestmark = pytest.mark.threads
 
 
-@pytest.mark.parametrize(
-    "extension",
-    [
-        "png",
-        "jpg",
-        "bmp",
-        "ppm",
-        "tga",
-        *(pytest.param(e, marks=pytest.mark.full) for e in ("tif", "webp")),
-    ],
-)
+@pytest.mark.parametrize("extension", ["png", "jpg", "bmp", "ppm", "tga", *if_full("tif", "webp")])
 def test_standard_input_to_standard_output_keeps_the_format(extension):
     source = save(f"a.{extension}", photo())
     srcnn(source, "--cpu")

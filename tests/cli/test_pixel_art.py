@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from handmade import deep_pnm
 from PIL import Image, ImageDraw
 from support import ROOT, SAMPLE, difference, photo, save, srcnn, upscale
 
@@ -53,7 +54,7 @@ def test_each_pixel_is_the_one_under_its_centre(width, options):
 
 def test_every_16_bit_level_survives():
     levels = np.arange(65536, dtype=">u2").reshape(256, 256)
-    found = srcnn("-", "-m", "nearest", "--cpu", input=b"P5 256 256 65535\n" + levels.tobytes())
+    found = srcnn("-", "-m", "nearest", "--cpu", input=deep_pnm(levels))
     assert found.stdout.endswith(levels.repeat(2, 0).repeat(2, 1).tobytes())
 
 

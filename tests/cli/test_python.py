@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from handmade import deep_pnm
 from PIL import Image
 from support import (
     BUILD,
@@ -100,7 +101,7 @@ def test_the_command_line_s_bytes(package, samples, keywords, options):
 
 def test_deep_samples(upscaler):
     deep = (photo(mode="L") * 251).astype(">u2")
-    Path("a.pgm").write_bytes(b"P5 24 16 65535\n" + deep.tobytes())
+    Path("a.pgm").write_bytes(deep_pnm(deep))
     expected = upscale("a.pgm")
     found = upscaler.upscale(deep)
     assert found.dtype == np.uint16 and difference(found, expected) == 0

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from marks import if_thorough
 from PIL import Image
 from support import ROOT, difference, pixels, psnr, save, srcnn, upscale
 
@@ -25,7 +26,7 @@ WORN_FLOORS = {
     ("best", 4): 23.00,
 }
 VARIANTS = [*FLOORS, *(f"{name}-jpeg" for name in FLOORS)]
-X3_UNLESS_THOROUGH = [3, *(pytest.param(scale, marks=pytest.mark.thorough) for scale in (2, 4))]
+X3_UNLESS_THOROUGH = [3, *if_thorough(2, 4)]
 CLEAN = ("--cpu", "--denoise", "off")
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from marks import if_full, if_thorough
 from PIL import Image
 from support import (
     ROOT,
@@ -73,9 +74,7 @@ def test_result_sizes(size, options, expected):
         ("", 1200, 100),
     ],
 )
-@pytest.mark.parametrize(
-    "extension", ["bmp", *(pytest.param(e, marks=pytest.mark.full) for e in ("png", "jpg", "tif"))]
-)
+@pytest.mark.parametrize("extension", ["bmp", *if_full("png", "jpg", "tif")])
 def test_the_size_on_paper_of_a_six_inch_scan(options, width, dpi, extension):
     source = save("a.bmp", photo(600, 2), dpi=(100, 100))
     srcnn(source, "-o", f"b.{extension}", "--cpu", "-m", "bicubic", *options.split())
@@ -137,9 +136,7 @@ def test_one_pixel_grows_hundreds_of_times(options):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "scale", [*(pytest.param(s, marks=pytest.mark.thorough) for s in (1.2, 1.5)), 2.5, 6]
-)
+@pytest.mark.parametrize("scale", [*if_thorough(1.2, 1.5), 2.5, 6])
 def test_other_scales_beat_bicubic(shared, reference, scale):
     gains = []
     for path in sorted(shared.glob("eval/set14/x2/hr/*")):
@@ -209,9 +206,7 @@ def claim_size(extension, side):
 
 
 @pytest.mark.parametrize(
-    "extension",
-    ["png", "jpg", "bmp", "tga", "gif", "ppm"]
-    + [pytest.param(extension, marks=pytest.mark.full) for extension in ("tif", "webp")],
+    "extension", ["png", "jpg", "bmp", "tga", "gif", "ppm", *if_full("tif", "webp")]
 )
 def test_a_huge_source_is_refused_by_its_header(extension):
     said = srcnn(claim_size(extension, 60000), "--cpu", status=1).stderr

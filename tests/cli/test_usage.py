@@ -6,11 +6,11 @@ import shlex
 from pathlib import Path
 
 import pytest
+from marks import with_each_kind_of_draft
 from PIL import Image
 from support import (
     ROOT,
     SAMPLE,
-    SIMPLE_FILE_SYSTEM,
     files_here,
     photo,
     pixels,
@@ -126,7 +126,7 @@ def test_output_names(options, name):
     assert files_here() == sorted(["a.png", name])
 
 
-@pytest.mark.parametrize("env", [{}, SIMPLE_FILE_SYSTEM], ids=["unnamed drafts", "named drafts"])
+@with_each_kind_of_draft
 def test_only_a_name_that_the_user_gave_replaces_a_file(env):
     earlier = Path("a_x2.png")
     earlier.write_text("earlier")

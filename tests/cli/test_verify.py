@@ -1,8 +1,8 @@
 import re
 from pathlib import Path
 
-import numpy as np
 import pytest
+from handmade import y4m
 from support import disc, files_here, gl_faults, json_lines, photo, save, srcnn, upscale
 
 WRONG = gl_faults("wrong_weights")
@@ -10,9 +10,8 @@ WRONG = gl_faults("wrong_weights")
 
 def video(bits):
     levels = photo(mode="L") << (bits - 8)
-    frame = b"FRAME\n" + levels.astype(np.uint8 if bits == 8 else "<u2").tobytes()
-    kind = b"mono" if bits == 8 else b"mono%d" % bits
-    Path("v.y4m").write_bytes(b"YUV4MPEG2 W24 H16 C" + kind + b"\n" + 3 * frame)
+    space = "Cmono" if bits == 8 else f"Cmono{bits}"
+    Path("v.y4m").write_bytes(y4m(space, [[levels]] * 3, deep=bits > 8))
     return "v.y4m"
 
 

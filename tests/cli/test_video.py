@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from graphs import graph_metadata
+from handmade import y4m
 from support import (
     command,
     difference,
@@ -27,14 +28,6 @@ FACTORS = {"420": (2, 2), "422": (2, 1), "411": (4, 1), "444": (1, 1)}
 def plane_shapes(space, width, height):
     across, down = FACTORS.get(space[:3], (0, 0))
     return [(height, width)] + ([(-(-height // down), -(-width // across))] * 2 if across else [])
-
-
-def y4m(fields, frames, deep=False):
-    height, width = frames[0][0].shape
-    data = (b"".join(p.astype("<u2" if deep else "u1").tobytes() for p in f) for f in frames)
-    return f"YUV4MPEG2 W{width} H{height} {fields}\n".encode() + b"".join(
-        b"FRAME\n" + d for d in data
-    )
 
 
 def parse(stream, space, deep=False):
@@ -113,7 +106,7 @@ def test_formats_keep_their_fields_levels_and_order(space, bits, scale):
     frames = [[np.full(shape, three[p]) for p, shape in enumerate(shapes)] for three in levels]
     others = f"F30000:1001 Ip A16:15 C{space} XCOLORRANGE=LIMITED"
     fields, found = parse(
-        enlarge(y4m(others, frames, bits > 8), "-s", scale, "-j", 4), space, bits > 8
+        enlarge(y4m(others, frames, deep=bits > 8), "-s", scale, "-j", 4), space, bits > 8
     )
     size = 9 * scale, 7 * scale
     if scale == 1.5:
@@ -136,7 +129,9 @@ def test_the_network_sees_studio_range_as_the_same_picture():
     model = write_safetensors("m", random_tensors((3, 3), (8, 1)), model_metadata())
     grey = photo(mode="L")
     studio = np.round(64 + grey * 876 / 255)
-    _, [[found]] = parse(enlarge(y4m("Cmono10", [[studio]], True), "-m", model), "mono", True)
+    _, [[found]] = parse(
+        enlarge(y4m("Cmono10", [[studio]], deep=True), "-m", model), "mono", deep=True
+    )
     assert difference((found - 64) * 255 / 876, upscale(save("a.png", grey), "-m", model)) < 1
 
 
@@ -145,7 +140,7 @@ def test_the_network_sees_studio_range_as_the_same_picture():
 )
 def test_ripples_stay_within_the_range(fields, low, high):
     edge = np.tile(np.repeat([low, high], 8), (4, 1))
-    _, [[found]] = parse(enlarge(y4m(f"Cmono10 {fields}", [[edge]], True)), "mono", True)
+    _, [[found]] = parse(enlarge(y4m(f"Cmono10 {fields}", [[edge]], deep=True)), "mono", deep=True)
     assert (found.min(), found.max()) == (low, high)
 
 
