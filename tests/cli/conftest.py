@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from clips import CHAPTERS, PICTURES, SUBTITLES, TONE, ffmpeg
 from support import (
     NO_DRIVER,
     ROOT,
@@ -169,3 +170,32 @@ def display(tool):
         # Mesa's GLX driver leaks when it is unloaded.
         yield {"DISPLAY": f":{number}", "LSAN_OPTIONS": "detect_leaks=0"} | NO_DRIVER
         server.terminate()
+
+
+@pytest.fixture(scope="session")
+def clip(tmp_path_factory):
+    """A clip that several tests share, since ffmpeg is slow to start."""
+    folder = tmp_path_factory.mktemp("clips")
+    (folder / "a.srt").write_text(SUBTITLES)
+    (folder / "chapters").write_text(CHAPTERS)
+
+    @functools.cache
+    def make(name, arguments):
+        ffmpeg(f"{arguments} -threads 1 {name}", cwd=folder)  # whatever the count of cores
+        return folder / name
+
+    return make
+
+
+@pytest.fixture
+def plain_clip(clip):
+    return clip("plain.mp4", f"{PICTURES} {TONE} -movflags +faststart")
+
+
+@pytest.fixture
+def film(clip):
+    inputs = f"{PICTURES} {TONE} {TONE} -i a.srt -i chapters -map 0 -map 1 -map 2 -map 3"
+    tags = "-metadata title=Holiday -metadata creation_time=2020-02-03T04:05:06Z"
+    languages = "-metadata:s:1 language=eng -metadata:s:2 language=fra -metadata:s:3 language=deu"
+    font = "-attach a.srt -metadata:s:t mimetype=application/x-truetype-font"
+    return clip("film.mkv", f"{inputs} -c:a:0 aac -c:a:1 flac -c:s srt {tags} {languages} {font}")

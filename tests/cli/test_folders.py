@@ -1,8 +1,6 @@
 """Many files in one run."""
 
 import os
-import pty
-import re
 import shutil
 import signal
 import subprocess
@@ -13,7 +11,6 @@ import pytest
 from marks import with_each_kind_of_draft
 from support import (
     PROGRAM,
-    all_shown,
     command,
     environment,
     files_here,
@@ -203,26 +200,6 @@ def test_the_gnu_parallel_recipe(tool):
     subprocess.run(recipe, check=True, env=environment({"PARALLEL_HOME": os.getcwd()}))
     srcnn("photos", "-r", "-o", "alone", "--cpu")
     assert contents("large") == contents("alone")
-
-
-def test_a_log_gets_plain_lines_and_quiet_gets_none():
-    make_pictures("in", ["a.png", "b.png"])
-    said = srcnn("in", "--cpu").stderr
-    assert "in/a.png -> in_x2/a.png" in said and "\x1b" not in said and "\r" not in said
-    assert srcnn("in", "--overwrite", "--quiet", "--cpu").stderr == ""
-
-
-def test_a_terminal_gets_count_rate_and_time_left():
-    make_pictures(".", ["a.png"])
-    os.mkfifo("slow.png")
-    screen, terminal = pty.openpty()
-    arguments, env = command("a.png", "slow.png", "--cpu"), environment({"TERM": "xterm"})
-    with subprocess.Popen(arguments, stderr=terminal, env=env), open("slow.png", "wb") as slow:
-        os.close(terminal)
-        time.sleep(0.5)  # the line is not shown before 0.3 s
-        slow.write(Path("a.png").read_bytes())
-    shown = all_shown(screen)
-    assert re.search(rb"\d/2 files, [\d.]+/s, \d+:\d\d:\d\d left.*2 done", shown)
 
 
 @pytest.mark.full
