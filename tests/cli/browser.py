@@ -3,6 +3,7 @@
 import os
 
 from selenium import webdriver
+from support import find_tool
 
 QUIET = "headless disable-quic no-first-run disable-sync disable-dev-shm-usage"
 OFFLINE = "disable-background-networking disable-component-update"
@@ -19,11 +20,13 @@ class Service(webdriver.chrome.service.Service):
         return webdriver.common.utils.is_connectable(self.port, "127.0.0.1")
 
 
-def chromium(find_tool, flags):
+def chromium(flags):
     options = webdriver.ChromeOptions()
     options.add_argument("--remote-debugging-pipe")  # its port would be sought by that name too
     options.binary_location = find_tool("chromium")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    for flag in f"{QUIET} {OFFLINE} {flags}".split() + ["no-sandbox"] * (os.geteuid() == 0):
+    for flag in f"{QUIET} {OFFLINE} {flags}".split():
         options.add_argument(f"--{flag}")
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
     return webdriver.Chrome(service=Service(find_tool("chromedriver")), options=options)

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import struct
 import subprocess
 from pathlib import Path
@@ -80,6 +81,11 @@ def srcnn(*arguments, status=0, env=None, prefix=(), **options):
     assert "Sanitizer" not in done.stderr and "runtime error" not in done.stderr, done.stderr
     assert status is None or done.returncode == status, done.stderr
     return done
+
+
+def allow_ctrl_c():
+    """For a child, which inherits an ignored SIGINT if the tests run in the background."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def without_root_powers():

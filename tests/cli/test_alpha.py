@@ -1,3 +1,5 @@
+"""Alpha, as coverage and as data."""
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -47,9 +49,8 @@ def test_opaque_alpha_changes_nothing():
 
 def test_even_translucency_leaves_the_colours_alone():
     result = upscale(save("a.png", np.dstack([photo(), np.full((16, 24), 40)])))
-    assert (
-        difference(result, np.dstack([upscale(save("b.png", photo())), np.full((32, 48), 40)])) <= 1
-    )
+    colours = upscale(save("b.png", photo()))
+    assert difference(result, np.dstack([colours, np.full((32, 48), 40)])) <= 1
 
 
 @pytest.mark.parametrize("size", ["-s2", "-s2.5", "--width=11", "-mbicubic", "--wrap"])

@@ -148,7 +148,8 @@ def test_verify_does_not_let_auto_leave_a_wrong_gpu(source, opengl):
 def test_a_missing_gpu_is_told_at_once_and_leaves_no_folder(source):
     reader, writer = os.pipe()
     srcnn("-", "-o", "b.png", "--gpu", env=NO_DRIVER, stdin=reader, status=1, timeout=20)
-    os.close(reader), os.close(writer)
+    os.close(reader)
+    os.close(writer)
     srcnn(source, "-o", "new/", "--gpu", env=NO_DRIVER, status=1)
     assert os.listdir() == ["a.png"]
 

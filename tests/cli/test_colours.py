@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -128,9 +129,10 @@ def test_a_profile_that_agrees_with_cicp_is_copied():
         assert image.info["icc_profile"] == profile
 
 
-@pytest.mark.parametrize(("transfer", "grey_card"), [(16, 97), (18, 97)], ids=["PQ", "HLG"])
-def test_hdr_is_kept_in_png_and_converted_elsewhere(transfer, grey_card):
+@pytest.mark.parametrize("transfer", [16, 18], ids=["PQ", "HLG"])
+def test_hdr_is_kept_in_png_and_converted_elsewhere(transfer):
     """A grey card is 38% of either signal and 26 nits, by BT.2408, where a white page is 203."""
+    grey_card = 97
     tags = [cicp(9, transfer), chunk("mDCV", bytes(range(24))), chunk("cLLI", bytes(range(8)))]
     source = written("a.png", png(*tags, samples=[[[level] * 3 for level in (0, grey_card, 255)]]))
     assert not warnings_of(source, "b.png")
@@ -153,8 +155,7 @@ def test_after_a_conversion_nothing_tells_of_the_old_colours(exiftool):
     space = "http://ns.adobe.com/photoshop/1.0/"
     packet = xmp_packet("<p:ICCProfile>SWOP</p:ICCProfile><p:City>Rome</p:City>", p=space)
     Image.new("CMYK", (8, 8), (145, 95, 164, 0)).save("plain.jpg", quality=100)
-    with open("plain.jpg", "rb") as file:
-        plain = file.read()
+    plain = Path("plain.jpg").read_bytes()
     written("a.jpg", plain[:2] + exif_segment(R03 | P3_TAGS) + xmp_segment(packet) + plain[2:])
     upscale("a.jpg", "-s", 1, "-q", 100, to="b.jpg")
     assert difference(shown("b.jpg"), COLOUR) <= 2

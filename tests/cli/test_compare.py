@@ -1,3 +1,5 @@
+"""srcnn compare."""
+
 from pathlib import Path
 
 import numpy as np

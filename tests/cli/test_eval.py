@@ -1,3 +1,5 @@
+"""srcnn eval."""
+
 import shutil
 from pathlib import Path
 
@@ -130,7 +132,8 @@ def test_ready_made_sources_set_the_scale_and_are_scored_in_rgb(modes):
 
 
 def test_sources_for_each_scale():
-    make_pair("a", 2), make_pair("a", 4)
+    make_pair("a", 2)
+    make_pair("a", 4)
     each = figures("originals", "--sources", "x2") + figures("originals", "--sources", "x4")
     assert figures("originals", "--sources", "x{}", "-s", "2,4") == each
     assert "needs --scale" in srcnn("eval", "originals", "--sources", "x{}", status=2).stderr

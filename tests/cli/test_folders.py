@@ -11,6 +11,7 @@ import pytest
 from marks import with_each_kind_of_draft
 from support import (
     PROGRAM,
+    allow_ctrl_c,
     command,
     environment,
     files_here,
@@ -73,9 +74,17 @@ def test_a_messy_tree():
     assert len(lines) == len(PICTURES) + 1
     assert "in/latin\ufffd.png" in lines and "in/line\nbreak.png" in lines
     assert lines["in/a.jpg"] | {"seconds": 0} == {
-        **{"input": "in/a.jpg", "output": "out/a.jpg", "status": "ok", "error": None},
-        **{"warnings": [], "width": 24, "height": 16, "model": "srcnn", "backend": "cpu"},
-        **{"denoised": True, "seconds": 0},
+        "input": "in/a.jpg",
+        "output": "out/a.jpg",
+        "status": "ok",
+        "error": None,
+        "warnings": [],
+        "width": 24,
+        "height": 16,
+        "model": "srcnn",
+        "backend": "cpu",
+        "denoised": True,
+        "seconds": 0,
     }
     assert lines["in/corrupt.jpg"]["status"] == "failed"
     assert "cut off" in lines["in/corrupt.jpg"]["error"]
@@ -165,7 +174,7 @@ def test_an_interrupted_run_resumes_to_the_same_bytes(number, env):
     os.mkfifo("stalled.y4m")  # holds one output open, and the run unfinished
     srcnn("in", "-r", "-o", "unbroken", "--cpu")
     arguments = command("stalled.y4m", "in", "-r", "-o", "out", "--cpu", "-j", 3)
-    options = {"env": environment(env), "preexec_fn": lambda: signal.signal(2, signal.SIG_DFL)}
+    options = {"env": environment(env), "preexec_fn": allow_ctrl_c}
     with subprocess.Popen(arguments, **options) as child, open("stalled.y4m", "wb", 0) as video:
         video.write(b"YUV4MPEG2 W2 H2\n")
         while len(list(Path().glob("out/*/*.png"))) < 2 and child.poll() is None:

@@ -139,7 +139,8 @@ def test_what_stands_still_does_not_flicker(extension, clear):
     frames = scenes(ground, places=[(1, 1), (4, 3), (9, 2)])
     for number, frame in enumerate(frames):
         frame[-6:, -6:, :3] = 100 * number
-    srcnn(apng("a.png", frames), "-o", f"b.{extension}", "--cpu", *["-q", 80] * (not clear))
+    quality = [] if clear else ["-q", 80]
+    srcnn(apng("a.png", frames), "-o", f"b.{extension}", "--cpu", *quality)
     first, *others = frames_of(f"b.{extension}").pictures
     for other in others:
         assert difference(first[48:96], other[48:96]) == 0

@@ -67,9 +67,8 @@ def test_the_first_few_graphs_have_everything_between_them():
         *[("input", "luma"), ("input", "rgb"), ("reads", "source"), ("reads", "enlarged")],
         *[("several readers", True), ("last", "conv"), ("last", "multiply")],
     }
-    assert (
-        wanted - {trait for seed in range(FEW) for trait in traits_of(random_graph(seed))} == set()
-    )
+    found = {trait for seed in range(FEW) for trait in traits_of(random_graph(seed))}
+    assert wanted <= found
 
 
 @pytest.mark.threads

@@ -188,8 +188,8 @@ def test_one_files_xmp_leaves_no_trace_in_anothers():
         packet = xmp_packet(body, t=SPACES["t"], **{f"own{n}": "urn:same"})
         written(f"in/{n}.jpg", jpeg(xmp_segment(packet)))
     srcnn("in", "-o", "out/", "--cpu", "-m", "bicubic", "-j", 4, "--strict")
-    for n, path in enumerate(sorted(Path("out").iterdir())):
-        assert f'own{n}:a="1"'.encode() in path.read_bytes()
+    for n in range(8):
+        assert f'own{n}:a="1"'.encode() in Path(f"out/{n}.jpg").read_bytes()
 
 
 @pytest.mark.parametrize("order", "<>")

@@ -51,7 +51,8 @@ def zsh(program, line):
         timeout=60,
         start_new_session=True,
     )
-    os.close(master), os.close(terminal)
+    os.close(master)
+    os.close(terminal)
     return Path("../zsh/line").read_text()[line.rindex(" ") :]
 
 
@@ -92,6 +93,6 @@ def test_the_man_page_and_the_docs_have_the_options_of_the_help(tool):
         [tool("mandoc"), "-W", "error", "-T", "ascii", BUILD / "srcnn.1"]
     )
     assert set(re.findall(r"--[\w-]+", re.sub(r".\x08", "", page.decode()))) == every
-    for name in ("usage", "comparing", "formats"):
+    for name in ("usage", "comparing", "formats", "video", "models"):
         text = re.sub(r"parallel.*? srcnn", "", (ROOT / f"docs/{name}.md").read_text())
         assert set(re.findall(r"--\w[\w-]*", text)) <= every

@@ -110,11 +110,8 @@ def test_dpi_turns_with_the_picture_and_joins_existing_exif(tags):
     exif[0x13B] = "someone"
     srcnn(save("a.jpg", photo(), dpi=(200, 100), exif=exif), "-o", "b.webp", "--cpu")
     found = tags("b.webp")
-    assert [found[f"EXIF:{k}"] for k in ("XResolution", "YResolution", "Artist")] == [
-        100,
-        200,
-        "someone",
-    ]
+    assert (found["EXIF:XResolution"], found["EXIF:YResolution"]) == (100, 200)
+    assert found["EXIF:Artist"] == "someone"
 
 
 @pytest.mark.full
@@ -124,9 +121,8 @@ def test_colours_hold_where_the_profile_goes(result, options):
     said = srcnn(source, "-o", result, "-s", 1, "--cpu", *options).stderr
     with Image.open(source) as image:
         profiles = io.BytesIO(swapped_profile()), io.BytesIO(srgb_profile())
-        assert (
-            difference(pixels(result), np.asarray(ImageCms.profileToProfile(image, *profiles))) <= 1
-        )
+        expected = np.asarray(ImageCms.profileToProfile(image, *profiles))
+    assert difference(pixels(result), expected) <= 1
     assert not info(result)
     for loss in ("converted to sRGB", "EXIF is lost", "resolution is lost"):
         assert (loss in said) == (not options)

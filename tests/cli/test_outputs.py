@@ -113,7 +113,10 @@ def test_a_descriptor_is_written_from_where_it_stands(result):
 @pytest.mark.parametrize("size", [(48, 31), (32, 48), (24, 16), None])
 def test_an_input_named_like_a_result_is_kept(size):
     other = Path("a_x2.png")
-    save(other, photo(*size)) if size else other.write_text("notes")
+    if size:
+        save(other, photo(*size))
+    else:
+        other.write_text("notes")
     before = other.read_bytes()
     done = srcnn("a.png", other, "--overwrite", "--cpu", "--json", status=1)
     assert "a_x2.png: it is an input, and no earlier result, which would be 48x32" in done.stderr
@@ -205,10 +208,14 @@ def test_outputs_that_are_links_to_one_file_collide(kind):
     save("b.png", photo())
     if kind in ("hard", "soft"):
         Path("one.png").write_text("earlier")
-    link = os.link if kind == "hard" else os.symlink
-    link("b_x2.png" if kind == "to the other" else "one.png", "a_x2.png")
-    if kind != "to the other":
-        link("./one.png", "b_x2.png")
+    if kind == "hard":
+        os.link("one.png", "a_x2.png")
+        os.link("one.png", "b_x2.png")
+    elif kind == "to the other":
+        os.symlink("b_x2.png", "a_x2.png")
+    else:
+        os.symlink("one.png", "a_x2.png")
+        os.symlink("./one.png", "b_x2.png")
     before = files_here()
     said = srcnn("a.png", "b.png", "--overwrite", "--cpu", status=2).stderr
     assert "a_x2.png and b_x2.png are linked" in said

@@ -125,12 +125,12 @@ def test_metadata_goes_out(extension, quality, exiftool):
 def test_an_avif_is_cropped_turned_and_mirrored(turns, mirror):
     samples = photo(12, 8)
     options = ["--lossless", "--crop", "2,4,6,2", "--irot", turns]
-    options += ["--imir", mirror] * (mirror is not None)
     expected = np.rot90(samples[4:6, 2:8], turns)
-    expected = expected if mirror is None else np.flip(expected, mirror)
-    assert (
-        difference(upscale(made("avif", save("a.png", samples), *options), *PLAINLY), expected) == 0
-    )
+    if mirror is not None:
+        options += ["--imir", mirror]
+        expected = np.flip(expected, mirror)
+    source = made("avif", save("a.png", samples), *options)
+    assert difference(upscale(source, *PLAINLY), expected) == 0
 
 
 @pytest.mark.parametrize("extension", READ)

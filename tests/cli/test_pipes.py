@@ -1,3 +1,5 @@
+"""Standard streams and named pipes."""
+
 import io
 import os
 import pty

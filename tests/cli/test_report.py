@@ -63,12 +63,12 @@ class Page:
 
 
 @pytest.fixture(scope="module")
-def page(tool):
+def page():
     try:
         from browser import chromium
     except ImportError:
         unavailable("selenium")
-    with chromium(tool, "disable-gpu") as driver:
+    with chromium("disable-gpu") as driver:
         yield Page(driver)
 
 
@@ -158,7 +158,7 @@ def test_zoom_and_pan_keep_in_step(page, evaluation):
 def test_it_fits_a_phone(page, evaluation):
     page.open(*evaluation, width=360)
     assert page.each("html", "e.scrollWidth") == [360]
-    assert all(page.each("select, #viewer button", "e.getBoundingClientRect().right <= 360"))
+    assert max(page.each("select, #viewer button", "e.getBoundingClientRect().right")) <= 360
 
 
 def pairs(differences, size=(40, 30)):
@@ -214,7 +214,7 @@ def test_picking_a_row_brings_the_controls_and_the_picture_into_sight(page, widt
     page["tbody tr:last-child button"].click()
     assert page.menus()[0] == "39.png"
     edges = page.each("#choice, #controls, #stage", "e.getBoundingClientRect().toJSON()")
-    assert all(edge["top"] >= 0 and edge["bottom"] <= 800 for edge in edges)
+    assert [edge["top"] >= 0 and edge["bottom"] <= 800 for edge in edges] == [True] * 3
 
 
 @pytest.mark.parametrize("focus", ["body", "#picture", "#fit", "tbody button"])

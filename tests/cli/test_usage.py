@@ -103,7 +103,10 @@ def test_each_help_opens_with_an_example_that_runs(subcommand, written):
     example = srcnn(*subcommand.split(), "--help").stdout.decode().splitlines()[1]
     assert example.startswith(f"  srcnn {subcommand}")
     done = srcnn(*shlex.split(example)[1:])
-    assert Path(written).stat().st_size if written else b"cpu" in done.stdout
+    if written:
+        assert Path(written).stat().st_size > 0
+    else:
+        assert b"cpu" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+"""--verify, with sound engines and wrong ones."""
+
 import re
 from pathlib import Path
 

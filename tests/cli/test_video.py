@@ -1,3 +1,6 @@
+"""Y4M: the arithmetic of video, with no codec in the way."""
+
+import math
 import subprocess
 from pathlib import Path
 
@@ -26,8 +29,11 @@ FACTORS = {"420": (2, 2), "422": (2, 1), "411": (4, 1), "444": (1, 1)}
 
 
 def plane_shapes(space, width, height):
-    across, down = FACTORS.get(space[:3], (0, 0))
-    return [(height, width)] + ([(-(-height // down), -(-width // across))] * 2 if across else [])
+    if space.startswith("mono"):
+        return [(height, width)]
+    across, down = FACTORS[space[:3]]
+    chroma = math.ceil(height / down), math.ceil(width / across)
+    return [(height, width), chroma, chroma]
 
 
 def parse(stream, space, deep=False):
@@ -45,9 +51,8 @@ def parse(stream, space, deep=False):
 
 
 def enlarge(stream, *options):
-    return srcnn(
-        "-", "-o", "-", *options, *([] if "--backend" in options else ["--cpu"]), input=stream
-    ).stdout
+    backend = [] if "--backend" in options else ["--cpu"]
+    return srcnn("-", "-o", "-", *backend, *options, input=stream).stdout
 
 
 def noise_frame(space, width, height):
@@ -105,16 +110,14 @@ def test_formats_keep_their_fields_levels_and_order(space, bits, scale):
     shapes = plane_shapes(space, 9, 7)
     frames = [[np.full(shape, three[p]) for p, shape in enumerate(shapes)] for three in levels]
     others = f"F30000:1001 Ip A16:15 C{space} XCOLORRANGE=LIMITED"
-    fields, found = parse(
-        enlarge(y4m(others, frames, deep=bits > 8), "-s", scale, "-j", 4), space, bits > 8
-    )
+    result = enlarge(y4m(others, frames, deep=bits > 8), "-s", scale, "-j", 4)
+    fields, found = parse(result, space, deep=bits > 8)
     size = 9 * scale, 7 * scale
     if scale == 1.5:
         size = {"420": (14, 10), "411": (12, 11)}.get(space[:3], (14, 11))
     assert fields[1:] == [f"W{size[0]}", f"H{size[1]}", *others.split()]
-    assert [[set(p.flat) for p in f] for f in found] == [
-        [{v} for v in t[: len(shapes)]] for t in levels
-    ]
+    for planes, three in zip(found, levels, strict=True):
+        assert [set(plane.flat) for plane in planes] == [{level} for level in three[: len(shapes)]]
 
 
 def test_full_range_luma_is_a_grey_picture(backend):
@@ -182,7 +185,7 @@ def test_from_file_to_file():
         (b"W60000 H60000\n", "limit of 250 Mpx"),
         (b"W2 H2 X" + b"x" * 2000, "a header has over"),
         (b"W2 H", "cut off"),
-        (b"", "cut off"),
+        (b"", "cut off in a header"),
         (b"W2 H2\nFRAME\n123456FRA", "cut off in a header, after 1 whole"),
         (b"W2 H2\nFRAME\n123456FRAME\n123", "middle of a frame, after 1 whole"),
         (b"W2 H2\nFRAME\n1234567FRAME\n123456", "where a frame should"),
@@ -190,9 +193,8 @@ def test_from_file_to_file():
     ids=lambda value: str(value)[:30],
 )
 def test_bad_streams(stream, cause):
-    assert (
-        cause in srcnn("-", "-o", "b.y4m", "--cpu", input=b"YUV4MPEG2 " + stream, status=1).stderr
-    )
+    done = srcnn("-", "-o", "b.y4m", "--cpu", input=b"YUV4MPEG2 " + stream, status=1)
+    assert cause in done.stderr
     assert not files_here()
 
 
@@ -204,11 +206,6 @@ def test_a_reader_that_goes_away_while_the_source_stalls():
         child.stdin.flush()
         assert child.wait(60) == 1
         assert b"Broken pipe" in child.stderr.read()
-
-
-def test_a_header_that_ends_at_once():
-    done = srcnn("-", "-o", "b.y4m", "--cpu", input=b"YUV4MPEG2 ", status=1)
-    assert "cut off in a header" in done.stderr
 
 
 def mixing_model(matrix):

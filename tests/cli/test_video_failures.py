@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from clips import PICTURES, TONE, enlarge, ffmpeg, probe, refusal
-from support import command, environment, files_here
+from support import allow_ctrl_c, command, environment, files_here
 
 pytestmark = pytest.mark.full
 
@@ -71,9 +71,7 @@ def test_ctrl_c():
     """A pipe holds 1 MB at most, so srcnn is well into its work when that write returns."""
     options = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "env": environment()}
     arguments = command("-", "-o", "out.mp4", "--cpu", "-m", "nearest", "-s", 1)
-    with subprocess.Popen(
-        arguments, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **options
-    ) as child:
+    with subprocess.Popen(arguments, preexec_fn=allow_ctrl_c, **options) as child:
         child.stdin.write(b"YUV4MPEG2 W256 H256\n" + (b"FRAME\n" + bytes(256 * 384)) * 30)
         child.stdin.flush()
         child.send_signal(signal.SIGINT)

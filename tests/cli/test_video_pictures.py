@@ -25,10 +25,8 @@ def test_an_interlaced_anamorphic_dvd():
     video = facts["streams"][0]
     assert (*size(facts), video["sample_aspect_ratio"]) == (1920, 1080, "1:1")
     assert (video["field_order"], video["color_space"]) == ("progressive", "smpte170m")
-    assert (
-        codecs(facts) == ["h264", "ac3"]
-        and len(times(facts)) == len(video_frames(probe("in.vob"))) == 3
-    )
+    assert codecs(facts) == ["h264", "ac3"]
+    assert len(times(facts)) == len(video_frames(probe("in.vob"))) == 3
     rows = shown("in_h1080.mkv", 720, 480)[1, 10:-10]
     assert np.abs(np.diff(rows, axis=0)).max() < 40
 
@@ -125,9 +123,8 @@ def test_frames_that_change_their_size_get_the_first_ones(clip):
     )
     Path("in.ts").write_bytes(first + other)
     enlarge("in.ts", "out.mp4")
-    assert [(f["width"], f["pix_fmt"]) for f in video_frames(probe("out.mp4"))] == [
-        (128, "yuv420p")
-    ] * 15
+    found = [(frame["width"], frame["pix_fmt"]) for frame in video_frames(probe("out.mp4"))]
+    assert found == [(128, "yuv420p")] * 15
 
 
 def test_the_first_frame_as_a_picture():

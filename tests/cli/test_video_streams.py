@@ -173,7 +173,8 @@ def test_a_cover_is_kept(plain_clip, kind):
 def test_a_tag_is_kept_or_named(clip, kind):
     warnings = enlarge(clip("tagged.mkv", f"{PICTURES} -metadata SHELF=3"), f"out.{kind}")
     is_kept = "SHELF" in probe(f"out.{kind}")["format"].get("tags", {})
-    assert is_kept == (kind == "mkv") != ("tags such as SHELF are lost" in warnings)
+    is_named = "tags such as SHELF are lost" in warnings
+    assert is_kept == (kind == "mkv") and is_named != is_kept
 
 
 def test_a_phones_own_tags_are_kept(plain_clip):

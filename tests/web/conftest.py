@@ -1,4 +1,3 @@
-import shutil
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -49,7 +48,7 @@ class Server(ThreadingHTTPServer):
 
 @pytest.fixture(scope="session")
 def driver():
-    with chromium(shutil.which, f"{SOFTWARE_WEBGL} {FORGIVING}") as started:
+    with chromium(f"{SOFTWARE_WEBGL} {FORGIVING}") as started:
         started.set_script_timeout(PATIENCE)
         yield started
 

@@ -33,7 +33,7 @@ def build(name, body, opset=17, element="float", shape="n,3,h,w", run=True):
         tensor = random_tensor(key, generator).astype({"float": "f4", "float16": "f2"}[element])
         model.graph.initializer.append(onnx.numpy_helper.from_array(tensor, key))
     onnx.save(model, f"{name}.onnx")
-    return [Path(f"{name}.onnx")] * run
+    return [Path(f"{name}.onnx")] if run else []
 
 
 def run(path, source):
