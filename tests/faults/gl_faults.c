@@ -234,9 +234,9 @@ static void attach(GLenum target, GLenum place, GLenum kind, GLuint texture, GLi
 {
     REAL(glFramebufferTexture2D)(target, place, kind, texture, level);
     GLint type = GL_NONE;
+    PFNGLGETFRAMEBUFFERATTACHMENTPARAMETERIVPROC ask = REAL(glGetFramebufferAttachmentParameteriv);
     if (texture && fault("bare_es"))
-        REAL(glGetFramebufferAttachmentParameteriv)
-    (target, place, GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE, &type);
+        ask(target, place, GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE, &type);
     if (type == GL_FLOAT)
         abort();
 }

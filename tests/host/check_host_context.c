@@ -18,8 +18,11 @@ static current host;
 
 static current now_current(void)
 {
-    return (current){eglGetCurrentContext(), eglGetCurrentSurface(EGL_DRAW), glXGetCurrentContext(),
-                     glXGetCurrentDrawable(), eglQueryAPI()};
+    return (current){.egl_context = eglGetCurrentContext(),
+                     .egl_surface = eglGetCurrentSurface(EGL_DRAW),
+                     .glx_context = glXGetCurrentContext(),
+                     .glx_drawable = glXGetCurrentDrawable(),
+                     .egl_api = eglQueryAPI()};
 }
 
 static void expect_untouched(bool went_as_planned, const char *call)
@@ -43,8 +46,10 @@ static bool refuse(void *user, srcnn_error *error)
 static void use_library(srcnn_backend backend, const srcnn_model *model)
 {
     static unsigned char from[4] = {0, 90, 160, 255}, to[16];
-    srcnn_image source = {from, 2, 2, 2, 1, SRCNN_U8}, result = {to, 4, 4, 4, 1, SRCNN_U8};
-    srcnn_options options = {sizeof options, backend,
+    srcnn_image source = {.pixels = from, .stride = 2, .width = 2, .height = 2, .channels = 1};
+    srcnn_image result = {.pixels = to, .stride = 4, .width = 4, .height = 4, .channels = 1};
+    srcnn_options options = {.size = sizeof options,
+                             .backend = backend,
                              .gl_provider = &(srcnn_gl_provider){.create = refuse}};
     srcnn_upscaler *upscaler = srcnn_open(&options, NULL);
     expect_untouched(upscaler, "srcnn_open");

@@ -78,7 +78,9 @@ TEST(a_budget_counts_sources_and_work_and_lets_a_lone_job_in)
     booking_work(&first, 40);
     assert_false(booking_try_prepare(&third, 11));
     assert_true(booking_try_prepare(&third, 10));
-    booking_release(&first), booking_release(&second), booking_release(&third);
+    booking_release(&first);
+    booking_release(&second);
+    booking_release(&third);
     assert_int_equal(memory.preparing + memory.working, 0);
 }
 

@@ -14,7 +14,7 @@ TEST(a_png_has_the_same_bytes_wherever_its_memory_lies)
     for (int i = 0; i < 60; i++)
         pixels[i] = (uint8_t)(i > 30 && i < 45 ? pixels[i - 1] + pixels[i - 30] - pixels[i - 31]
                                                : random_below(4));
-    srcnn_image image = {pixels, 60, 60, 1, 1, SRCNN_U8};
+    srcnn_image image = {.pixels = pixels, .stride = 60, .width = 60, .height = 1, .channels = 1};
     buffer first = {0};
     void *spacers[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {

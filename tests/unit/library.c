@@ -9,6 +9,22 @@
 
 static srcnn_model *model;
 
+/* Unlike open_backend(), this asserts nothing, and so serves a child or another thread. */
+static srcnn_upscaler *try_backend(srcnn_backend backend, int threads, srcnn_error *error)
+{
+    srcnn_options options = {.size = sizeof options, .backend = backend, .threads = threads};
+    return srcnn_open(&options, error);
+}
+
+static srcnn_request request_for(srcnn_image source, int width, int height)
+{
+    return (srcnn_request){.size = sizeof(srcnn_request),
+                           .model = model,
+                           .source = source,
+                           .width = width,
+                           .height = height};
+}
+
 static srcnn_image upscaled(srcnn_upscaler *upscaler, const srcnn_image *source, int width,
                             int height, srcnn_sample sample)
 {
@@ -21,7 +37,8 @@ static srcnn_image upscaled(srcnn_upscaler *upscaler, const srcnn_image *source,
 
 static void match_reference_in_every_format(srcnn_backend backend)
 {
-    const float allowed[] = {[SRCNN_U8] = 1.01f / 255, 0.25f / 255, 0.25f / 255};
+    const float allowed[] = {
+        [SRCNN_U8] = 1.01f / 255, [SRCNN_U16] = 0.25f / 255, [SRCNN_F32] = 0.25f / 255};
     srcnn_upscaler *engine = open_backend(backend),
                    *reference = open_backend(SRCNN_BACKEND_REFERENCE);
     assert_int_equal(srcnn_get_info(engine)->backend, backend);
@@ -31,7 +48,9 @@ static void match_reference_in_every_format(srcnn_backend backend)
         srcnn_image found = upscaled(engine, &source, 39, 21, to);
         srcnn_image expected = upscaled(reference, &source, 39, 21, to);
         assert_true(largest_difference(&found, &expected) <= allowed[to]);
-        free(source.pixels), free(found.pixels), free(expected.pixels);
+        free(source.pixels);
+        free(found.pixels);
+        free(expected.pixels);
     }
     srcnn_close(engine);
     srcnn_close(reference);
@@ -83,7 +102,9 @@ TEST(bands_of_any_height_add_up_to_the_whole)
         srcnn_image parts = random_image(request.width, request.height, source.channels, SRCNN_F32);
         read_in_random_bands(srcnn_begin(cpu, &request, NULL), &parts);
         assert_true(largest_difference(&whole, &parts) < 1e-4f);
-        free(source.pixels), free(whole.pixels), free(parts.pixels);
+        free(source.pixels);
+        free(whole.pixels);
+        free(parts.pixels);
     }
     srcnn_close(cpu);
 }
@@ -129,7 +150,10 @@ TEST(a_wrapped_region_anywhere_shows_what_a_tiling_would)
         request.wrap = false;
         srcnn_image expected = streamed(cpu, request);
         assert_true(largest_difference(&found, &expected) < 1e-4f);
-        free(tile.pixels), free(request.source.pixels), free(found.pixels), free(expected.pixels);
+        free(tile.pixels);
+        free(request.source.pixels);
+        free(found.pixels);
+        free(expected.pixels);
     }
     srcnn_close(cpu);
 }
@@ -137,7 +161,7 @@ TEST(a_wrapped_region_anywhere_shows_what_a_tiling_would)
 TEST(a_request_may_allow_a_larger_scale_and_is_held_to_it)
 {
     srcnn_upscaler *cpu = open_backend(SRCNN_BACKEND_CPU);
-    srcnn_request request = {sizeof request, model, random_image(2, 1, 1, SRCNN_U8), 40, 20};
+    srcnn_request request = request_for(random_image(2, 1, 1, SRCNN_U8), 40, 20);
     static const int refused[] = {0, 19, -1, SRCNN_MAX_SIDE + 1};
     for (int i = 0; i < COUNT_OF(refused); i++) {
         request.max_scale = refused[i];
@@ -154,13 +178,14 @@ TEST(a_request_may_allow_a_larger_scale_and_is_held_to_it)
 TEST(a_stream_tells_of_the_floats_between_its_passes)
 {
     srcnn_upscaler *cpu = open_backend(SRCNN_BACKEND_CPU);
-    srcnn_request request = {sizeof request, model, random_image(10, 10, 3, SRCNN_U8), 40, 40};
+    srcnn_request request = request_for(random_image(10, 10, 3, SRCNN_U8), 40, 40);
     srcnn_stream *one_pass = srcnn_begin(cpu, &request, NULL);
     request.width = request.height = 160;
     srcnn_stream *two_passes = srcnn_begin(cpu, &request, NULL);
     assert_int_equal(srcnn_stream_bytes(one_pass), 0);
     assert_int_equal(srcnn_stream_bytes(two_passes), sizeof(float[40][40][3]));
-    srcnn_end(one_pass), srcnn_end(two_passes);
+    srcnn_end(one_pass);
+    srcnn_end(two_passes);
     free(request.source.pixels);
     srcnn_close(cpu);
 }
@@ -189,8 +214,7 @@ static bool is_refused(const inheritance *self)
 static bool can_start_afresh(const inheritance *self)
 {
     srcnn_end(self->stream);
-    srcnn_upscaler *own =
-        srcnn_open(&(srcnn_options){sizeof(srcnn_options), SRCNN_BACKEND_CPU}, NULL);
+    srcnn_upscaler *own = try_backend(SRCNN_BACKEND_CPU, 0, NULL);
     return srcnn_upscale(own, model, &self->request.source, &self->result, NULL);
 }
 
@@ -198,14 +222,14 @@ __attribute__((unused)) static bool gets_no_opengl(const inheritance *self)
 {
     (void)self;
     srcnn_error error;
-    return !srcnn_open(&(srcnn_options){sizeof(srcnn_options), SRCNN_BACKEND_COMPUTE}, &error) &&
+    return !try_backend(SRCNN_BACKEND_COMPUTE, 0, &error) &&
            error.status == SRCNN_ERROR_UNAVAILABLE;
 }
 
 static void expect_of_a_child(srcnn_upscaler *upscaler, bool (*holds)(const inheritance *))
 {
-    inheritance all = {upscaler,
-                       {sizeof all.request, model, random_image(20, 10, 3, SRCNN_U8), 40, 20}};
+    inheritance all = {.upscaler = upscaler,
+                       .request = request_for(random_image(20, 10, 3, SRCNN_U8), 40, 20)};
     all.result = upscaled(upscaler, &all.request.source, 40, 20, SRCNN_U8);
     all.stream = srcnn_begin(upscaler, &all.request, NULL);
     pid_t child = fork();
@@ -217,14 +241,15 @@ static void expect_of_a_child(srcnn_upscaler *upscaler, bool (*holds)(const inhe
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_int_equal(status, 0);
     read_in_random_bands(all.stream, &all.result);
-    free(all.request.source.pixels), free(all.result.pixels);
+    free(all.request.source.pixels);
+    free(all.result.pixels);
     srcnn_close(upscaler);
 }
 
 static srcnn_upscaler *open_on_one_thread(srcnn_backend backend)
 {
     srcnn_close(open_backend(backend)); /* which may skip the test */
-    return srcnn_open(&(srcnn_options){sizeof(srcnn_options), backend, .threads = 1}, NULL);
+    return try_backend(backend, 1, NULL);
 }
 
 TEST(a_child_may_open_an_upscaler_of_its_own)
@@ -258,19 +283,44 @@ static void expect_refusal(srcnn_image source, srcnn_image result, const char *c
 TEST(wrong_pictures_are_refused_by_name)
 {
     static uint16_t room[100];
-    const srcnn_image sound = {room, 2, 2, 2, 1, SRCNN_U8};
-    expect_refusal((srcnn_image){NULL, 2, 2, 2, 1, SRCNN_U8}, sound, "no pixels");
-    expect_refusal((srcnn_image){room, 2, 0, 2, 1, SRCNN_U8}, sound, "empty");
-    expect_refusal((srcnn_image){room, 1, 2, 2, 1, SRCNN_U8}, sound, "stride");
-    expect_refusal((srcnn_image){room, 5, 2, 2, 1, SRCNN_U16}, sound, "aligned");
-    expect_refusal((srcnn_image){room, 20, 2, 2, 5, SRCNN_U8}, sound, "pixel format");
-    expect_refusal(sound, (srcnn_image){room, 6, 2, 2, 3, SRCNN_U8}, "channels");
-    expect_refusal(sound, (srcnn_image){room, 33, 33, 2, 1, SRCNN_U8}, "16 times");
+    const srcnn_image sound = {.pixels = room, .stride = 2, .width = 2, .height = 2, .channels = 1};
+    srcnn_image wrong = sound;
+    wrong.pixels = NULL;
+    expect_refusal(wrong, sound, "no pixels");
+
+    wrong = sound;
+    wrong.width = 0;
+    expect_refusal(wrong, sound, "empty");
+
+    wrong = sound;
+    wrong.stride = 1;
+    expect_refusal(wrong, sound, "stride");
+
+    wrong = sound;
+    wrong.sample = SRCNN_U16;
+    wrong.stride = 5;
+    expect_refusal(wrong, sound, "aligned");
+
+    wrong = sound;
+    wrong.channels = 5;
+    wrong.stride = 20;
+    expect_refusal(wrong, sound, "pixel format");
+
+    wrong = sound;
+    wrong.channels = 3;
+    wrong.stride = 6;
+    expect_refusal(sound, wrong, "channels");
+
+    wrong = sound;
+    wrong.width = 33;
+    wrong.stride = 33;
+    expect_refusal(sound, wrong, "16 times");
 }
 
 TEST(an_older_callers_shorter_options_work)
 {
-    srcnn_options options = {offsetof(srcnn_options, threads), SRCNN_BACKEND_CPU, .threads = -1};
+    srcnn_options options = {
+        .size = offsetof(srcnn_options, threads), .backend = SRCNN_BACKEND_CPU, .threads = -1};
     srcnn_upscaler *upscaler = srcnn_open(&options, NULL);
     assert_non_null(upscaler);
     srcnn_close(upscaler);
@@ -283,7 +333,7 @@ TEST(a_newer_callers_longer_options_work_unless_they_ask_for_more)
     struct {
         srcnn_options known;
         size_t newer;
-    } options = {{sizeof options, SRCNN_BACKEND_CPU}};
+    } options = {.known = {.size = sizeof options, .backend = SRCNN_BACKEND_CPU}};
     srcnn_upscaler *upscaler = srcnn_open(&options.known, NULL);
     assert_non_null(upscaler);
     srcnn_close(upscaler);
@@ -294,7 +344,7 @@ TEST(a_newer_callers_longer_options_work_unless_they_ask_for_more)
 TEST(a_null_that_a_failure_left_is_refused_in_turn)
 {
     static uint8_t room[4];
-    const srcnn_image image = {room, 2, 2, 2, 1, SRCNN_U8};
+    const srcnn_image image = {.pixels = room, .stride = 2, .width = 2, .height = 2, .channels = 1};
     assert_null(srcnn_model_builtin(NULL, NULL));
     assert_null(srcnn_model_parse(NULL, 100, NULL));
     assert_false(srcnn_upscale(NULL, model, &image, &image, NULL));
@@ -310,7 +360,7 @@ typedef struct errand {
 static void *run_errand(void *context)
 {
     errand *self = context;
-    srcnn_upscaler *own = srcnn_open(&(srcnn_options){sizeof(srcnn_options), self->backend}, NULL);
+    srcnn_upscaler *own = try_backend(self->backend, 0, NULL);
     self->done = true;
     for (int round = 0; round < 3; round++)
         self->done &= srcnn_upscale(own, model, &self->source, &self->result, NULL);
@@ -324,8 +374,9 @@ static void match_alone_when_together(srcnn_backend backend)
     errand errands[2];
     pthread_t threads[2];
     for (int i = 0; i < 2; i++) {
-        errands[i] = (errand){backend, random_image(40, 30, 3, SRCNN_U8),
-                              random_image(120, 90, 3, SRCNN_F32)};
+        errands[i] = (errand){.backend = backend,
+                              .source = random_image(40, 30, 3, SRCNN_U8),
+                              .result = random_image(120, 90, 3, SRCNN_F32)};
         assert_int_equal(pthread_create(&threads[i], NULL, run_errand, &errands[i]), 0);
     }
     for (int i = 0; i < 2; i++)
@@ -333,7 +384,9 @@ static void match_alone_when_together(srcnn_backend backend)
     for (int i = 0; i < 2; i++) {
         srcnn_image expected = upscaled(alone, &errands[i].source, 120, 90, SRCNN_F32);
         assert_true(errands[i].done && largest_difference(&errands[i].result, &expected) == 0);
-        free(errands[i].source.pixels), free(errands[i].result.pixels), free(expected.pixels);
+        free(errands[i].source.pixels);
+        free(errands[i].result.pixels);
+        free(expected.pixels);
     }
     srcnn_close(alone);
 }
@@ -356,8 +409,8 @@ TEST(fragment_upscalers_on_two_threads_give_the_same_bytes)
 int test_library(void)
 {
     const struct CMUnitTest library[] = {
-        cmocka_unit_test(
-            a_child_may_open_an_upscaler_of_its_own), /* before any driver has threads */
+        /* The first must run before any driver has threads. */
+        cmocka_unit_test(a_child_may_open_an_upscaler_of_its_own),
         cmocka_unit_test(cpu_takes_every_pixel_format),
         cmocka_unit_test(compute_takes_every_pixel_format),
         cmocka_unit_test(fragment_takes_every_pixel_format),

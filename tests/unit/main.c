@@ -17,7 +17,7 @@ float random_unit(void)
 
 srcnn_image random_image(int width, int height, int channels, srcnn_sample sample)
 {
-    srcnn_image image = {NULL, 0, width, height, channels, sample};
+    srcnn_image image = {.width = width, .height = height, .channels = channels, .sample = sample};
     image.stride = row_bytes(&image) + sample_bytes(sample) * (size_t)random_below(5);
     image.pixels = allocate((size_t)height, image.stride, NULL);
     for (int i = 0; i < width * height; i++) {

@@ -58,7 +58,8 @@ TEST(planes_are_enlarged_as_grey_pictures_are)
     }
     srcnn_video_end(video);
     srcnn_close(upscaler);
-    free_frame(&source), free_frame(&result);
+    free_frame(&source);
+    free_frame(&result);
 }
 
 static void expect_refusal(srcnn_video *video, const srcnn_frame *source, const srcnn_frame *result,
@@ -89,7 +90,8 @@ TEST(wrong_frames_are_refused_by_name)
     assert_null(begin(NULL, &source, &result, NULL));
     srcnn_video_end(video);
     srcnn_close(upscaler);
-    free_frame(&source), free_frame(&result);
+    free_frame(&source);
+    free_frame(&result);
 }
 
 int test_video(void)
