@@ -76,16 +76,18 @@ def rgb_score(originals, sources, scale, model):
 
 
 @pytest.mark.parametrize("scale", X3_UNLESS_THOROUGH)
-@pytest.mark.parametrize("model", FLOORS)
-def test_worn_pictures(shared, model, scale):
+def test_worn_pictures(shared, scale):
     worn = shared / "eval/worn"
     kinds = sorted((worn / f"x{scale}").iterdir())
-    ours, plain = (
-        np.array([rgb_score(worn / "originals", kind, scale, name) for kind in kinds])
-        for name in (model, "bicubic")
-    )
-    assert ours.mean() >= WORN_FLOORS.get((model, scale), plain.mean())
-    assert min(ours - plain) > (0 if model == "best" else -0.25)
+
+    def scores(model):
+        return np.array([rgb_score(worn / "originals", kind, scale, model) for kind in kinds])
+
+    plain = scores("bicubic")
+    for model in FLOORS:
+        ours = scores(model)
+        assert ours.mean() >= WORN_FLOORS.get((model, scale), plain.mean()), model
+        assert min(ours - plain) > (0 if model == "best" else -0.25), model
 
 
 @pytest.mark.parametrize(("suffix", "floor"), [("png", 22.7), ("jpg", 19.57)])
