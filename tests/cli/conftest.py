@@ -25,11 +25,25 @@ from support import (
 )
 
 
+def thorough_shard(items):
+    """Every Nth of the thorough tests, so that a shard has some of each kind."""
+    if not (shard := os.environ.get("SRCNN_THOROUGH_SHARD")):
+        return []
+    index, count = map(int, shard.split("/"))
+    return [item for item in items if item.get_closest_marker("thorough")][index - 1 :: count]
+
+
 def pytest_collection_modifyitems(items):
     unwanted = {"full" if build_setting("SRCNN_OPTIONAL_CODECS") == "OFF" else "minimal"}
-    if not THOROUGH:
-        unwanted |= {"thorough"} if has_sanitizer("address") else {"thorough", "exhaustive"}
-    items[:] = [item for item in items if not unwanted & {m.name for m in item.iter_markers()}]
+    if not THOROUGH and not has_sanitizer("address"):
+        unwanted.add("exhaustive")
+    shard = thorough_shard(items)
+
+    def is_wanted(item):
+        marks = {mark.name for mark in item.iter_markers()}
+        return not marks & unwanted and ("thorough" not in marks or THOROUGH or item in shard)
+
+    items[:] = filter(is_wanted, items)
 
 
 @pytest.fixture(autouse=True)
