@@ -1,32 +1,49 @@
 import functools
 import importlib.util
+import json
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import BUILD, NO_DRIVER, ROOT, SAMPLE, SHARED, THOROUGH, srcnn, vulkan_faults
+from clips import CHAPTERS, PICTURES, SUBTITLES, TONE, ffmpeg
+from support import (
+    NO_DRIVER,
+    ROOT,
+    SAMPLE,
+    SHARED,
+    THOROUGH,
+    build_setting,
+    find_tool,
+    has_sanitizer,
+    output_of,
+    srcnn,
+    unavailable,
+    vulkan_faults,
+)
 
 
-def unavailable(what):
-    """CI sets SRCNN_NO_SKIPS, so that nothing there goes untested unnoticed."""
-    (pytest.fail if os.environ.get("SRCNN_NO_SKIPS") else pytest.skip)(f"needs {what}")
-
-
-def build_settings():
-    cache = BUILD / "CMakeCache.txt"
-    return cache.read_text() if cache.exists() else ""
+def thorough_shard(items):
+    """Every Nth of the thorough tests, so that a shard has some of each kind."""
+    if not (shard := os.environ.get("SRCNN_THOROUGH_SHARD")):
+        return []
+    index, count = map(int, shard.split("/"))
+    return [item for item in items if item.get_closest_marker("thorough")][index - 1 :: count]
 
 
 def pytest_collection_modifyitems(items):
-    settings = build_settings()
-    unwanted = {"full" if "SRCNN_OPTIONAL_CODECS:BOOL=OFF" in settings else "minimal"}
-    if not THOROUGH:
-        unwanted |= {"thorough"} if "-fsanitize=address" in settings else {"thorough", "exhaustive"}
-    items[:] = [item for item in items if not unwanted & {m.name for m in item.iter_markers()}]
+    unwanted = {"full" if build_setting("SRCNN_OPTIONAL_CODECS") == "OFF" else "minimal"}
+    if not THOROUGH and not has_sanitizer("address"):
+        unwanted.add("exhaustive")
+    shard = thorough_shard(items)
+
+    def is_wanted(item):
+        marks = {mark.name for mark in item.iter_markers()}
+        return not marks & unwanted and ("thorough" not in marks or THOROUGH or item in shard)
+
+    items[:] = filter(is_wanted, items)
 
 
 @pytest.fixture(autouse=True)
@@ -36,8 +53,11 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def shared():
+    """They are no part of a clone, so even CI does without them, unless they were named."""
     if not SHARED.is_dir():
-        unavailable(f"the test sets in {SHARED}")
+        if "SRCNN_SHARED" in os.environ:
+            unavailable(f"the test sets in {SHARED}")
+        pytest.skip(f"needs the test sets in {SHARED}")
     return SHARED
 
 
@@ -52,14 +72,13 @@ def reference(shared):
 
 @pytest.fixture(scope="session")
 def tool():
-    return lambda name: shutil.which(name) or unavailable(name)
+    return find_tool
 
 
 @pytest.fixture(scope="session")
-def convert(tool):
+def convert():
     """ImageMagick, as an independent encoder and decoder."""
-    program = tool("convert")
-    return lambda *arguments: subprocess.check_output([program, "-quiet", *map(str, arguments)])
+    return functools.partial(output_of, "convert", "-quiet")
 
 
 @pytest.fixture(scope="session")
@@ -77,9 +96,14 @@ def rgba16(convert):
 
 
 @pytest.fixture(scope="session")
-def exiftool(tool):
-    program = tool("exiftool")
-    return lambda *arguments: subprocess.check_output([program, "-q", *map(str, arguments)])
+def exiftool():
+    return functools.partial(output_of, "exiftool", "-q")
+
+
+@pytest.fixture(scope="session")
+def tags(exiftool):
+    """A file's tags, by group and name."""
+    return lambda path: json.loads(exiftool("-j", "-n", "-G", "-a", "-struct", path))[0]
 
 
 @pytest.fixture(scope="session")
@@ -134,7 +158,7 @@ def vulkan_tools():
 def vulkan(vulkan_tools):
     """The environment for that lavapipe and its layers, or else for the machine's own driver."""
     env = {}
-    if "-fsanitize=address" in build_settings():
+    if has_sanitizer("address"):
         known = ROOT / "tests/faults/driver_leaks.supp"
         env = vulkan_faults("") | {"LSAN_OPTIONS": f"suppressions={known}:print_suppressions=0"}
     if vulkan_tools:
@@ -163,3 +187,32 @@ def display(tool):
         # Mesa's GLX driver leaks when it is unloaded.
         yield {"DISPLAY": f":{number}", "LSAN_OPTIONS": "detect_leaks=0"} | NO_DRIVER
         server.terminate()
+
+
+@pytest.fixture(scope="session")
+def clip(tmp_path_factory):
+    """A clip that several tests share, since ffmpeg is slow to start."""
+    folder = tmp_path_factory.mktemp("clips")
+    (folder / "a.srt").write_text(SUBTITLES)
+    (folder / "chapters").write_text(CHAPTERS)
+
+    @functools.cache
+    def make(name, arguments):
+        ffmpeg(f"{arguments} -threads 1 {name}", cwd=folder)  # whatever the count of cores
+        return folder / name
+
+    return make
+
+
+@pytest.fixture
+def plain_clip(clip):
+    return clip("plain.mp4", f"{PICTURES} {TONE} -movflags +faststart")
+
+
+@pytest.fixture
+def film(clip):
+    inputs = f"{PICTURES} {TONE} {TONE} -i a.srt -i chapters -map 0 -map 1 -map 2 -map 3"
+    tags = "-metadata title=Holiday -metadata creation_time=2020-02-03T04:05:06Z"
+    languages = "-metadata:s:1 language=eng -metadata:s:2 language=fra -metadata:s:3 language=deu"
+    font = "-attach a.srt -metadata:s:t mimetype=application/x-truetype-font"
+    return clip("film.mkv", f"{inputs} -c:a:0 aac -c:a:1 flac -c:s srt {tags} {languages} {font}")

@@ -1,25 +1,24 @@
 """A failure names its cause, exits non-zero, and leaves the folder as it was."""
 
-import os
 import resource
 import struct
 from pathlib import Path
 
 import numpy as np
 import pytest
+from marks import if_full, with_each_kind_of_draft
 from support import (
-    SIMPLE_FILE_SYSTEM,
     files_here,
     model_metadata,
     photo,
     random_tensors,
     save,
     srcnn,
+    without_root_powers,
     write_safetensors,
 )
 
-FORMATS = ["jpg", "png", "bmp", "tga", "ppm"]
-FORMATS += [pytest.param(extension, marks=pytest.mark.full) for extension in ("webp", "tif")]
+FORMATS = ["jpg", "png", "bmp", "tga", "ppm", *if_full("webp", "tif")]
 
 
 def assert_fails_cleanly(cause, *arguments, extension="png", **keywords):
@@ -53,7 +52,7 @@ def test_cut_off_input(extension, share):
     assert_fails_cleanly("cut off", source)
 
 
-@pytest.mark.parametrize("env", [{}, SIMPLE_FILE_SYSTEM], ids=["unnamed drafts", "named drafts"])
+@with_each_kind_of_draft
 @pytest.mark.parametrize("extension", FORMATS)
 @pytest.mark.parametrize("size", [(6, 4), (90, 60)], ids=["on the last flush", "midway"])
 def test_a_disk_that_fills_up(extension, env, size):
@@ -70,12 +69,11 @@ def test_a_full_device(extension):
     assert "/dev/full: cannot write: No space left" in done.stderr
 
 
-def test_unwritable_folder(tool):
+def test_unwritable_folder():
     source = save("a.png", photo())
     Path("old.png").touch()
-    as_mortal = [tool("setpriv"), "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     Path().chmod(0o555)
-    assert_fails_cleanly("Permission denied", source, prefix=as_mortal)
+    assert_fails_cleanly("Permission denied", source, prefix=without_root_powers())
 
 
 def test_missing_folder():

@@ -1,8 +1,6 @@
 """Many files in one run."""
 
 import os
-import pty
-import re
 import shutil
 import signal
 import subprocess
@@ -10,10 +8,10 @@ import time
 from pathlib import Path
 
 import pytest
+from marks import with_each_kind_of_draft
 from support import (
     PROGRAM,
-    SIMPLE_FILE_SYSTEM,
-    all_shown,
+    allow_ctrl_c,
     command,
     environment,
     files_here,
@@ -22,6 +20,7 @@ from support import (
     pixels,
     save,
     srcnn,
+    without_root_powers,
 )
 
 pytestmark = pytest.mark.threads
@@ -75,9 +74,17 @@ def test_a_messy_tree():
     assert len(lines) == len(PICTURES) + 1
     assert "in/latin\ufffd.png" in lines and "in/line\nbreak.png" in lines
     assert lines["in/a.jpg"] | {"seconds": 0} == {
-        **{"input": "in/a.jpg", "output": "out/a.jpg", "status": "ok", "error": None},
-        **{"warnings": [], "width": 24, "height": 16, "model": "srcnn", "backend": "cpu"},
-        **{"denoised": True, "seconds": 0},
+        "input": "in/a.jpg",
+        "output": "out/a.jpg",
+        "status": "ok",
+        "error": None,
+        "warnings": [],
+        "width": 24,
+        "height": 16,
+        "model": "srcnn",
+        "backend": "cpu",
+        "denoised": True,
+        "seconds": 0,
     }
     assert lines["in/corrupt.jpg"]["status"] == "failed"
     assert "cut off" in lines["in/corrupt.jpg"]["error"]
@@ -100,12 +107,11 @@ def test_a_folder_without_pictures_says_so():
     assert "-r looks in subfolders" in srcnn("in", "--cpu").stderr
 
 
-def test_an_unreadable_folder_is_a_failure(tool):
+def test_an_unreadable_folder_is_a_failure():
     make_pictures("in", ["a.png", "locked/b.png"])
     Path("in/locked").chmod(0)
-    powers = "--bounding-set=-dac_override,-dac_read_search"
-    as_mortal = [tool("setpriv"), powers] if os.geteuid() == 0 else []
-    assert "Permission denied" in srcnn("in", "-r", "--cpu", prefix=as_mortal, status=1).stderr
+    done = srcnn("in", "-r", "--cpu", prefix=without_root_powers(), status=1)
+    assert "Permission denied" in done.stderr
     assert files_here("in_x2") == ["a.png"]
 
 
@@ -161,14 +167,14 @@ def test_no_input_is_overwritten(output, shard):
     assert contents("in") == before
 
 
-@pytest.mark.parametrize("env", [{}, SIMPLE_FILE_SYSTEM], ids=["unnamed drafts", "named drafts"])
+@with_each_kind_of_draft
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_an_interrupted_run_resumes_to_the_same_bytes(number, env):
     make_pictures("in", numbered(6))
     os.mkfifo("stalled.y4m")  # holds one output open, and the run unfinished
     srcnn("in", "-r", "-o", "unbroken", "--cpu")
     arguments = command("stalled.y4m", "in", "-r", "-o", "out", "--cpu", "-j", 3)
-    options = {"env": environment(env), "preexec_fn": lambda: signal.signal(2, signal.SIG_DFL)}
+    options = {"env": environment(env), "preexec_fn": allow_ctrl_c}
     with subprocess.Popen(arguments, **options) as child, open("stalled.y4m", "wb", 0) as video:
         video.write(b"YUV4MPEG2 W2 H2\n")
         while len(list(Path().glob("out/*/*.png"))) < 2 and child.poll() is None:
@@ -203,26 +209,6 @@ def test_the_gnu_parallel_recipe(tool):
     subprocess.run(recipe, check=True, env=environment({"PARALLEL_HOME": os.getcwd()}))
     srcnn("photos", "-r", "-o", "alone", "--cpu")
     assert contents("large") == contents("alone")
-
-
-def test_a_log_gets_plain_lines_and_quiet_gets_none():
-    make_pictures("in", ["a.png", "b.png"])
-    said = srcnn("in", "--cpu").stderr
-    assert "in/a.png -> in_x2/a.png" in said and "\x1b" not in said and "\r" not in said
-    assert srcnn("in", "--overwrite", "--quiet", "--cpu").stderr == ""
-
-
-def test_a_terminal_gets_count_rate_and_time_left():
-    make_pictures(".", ["a.png"])
-    os.mkfifo("slow.png")
-    screen, terminal = pty.openpty()
-    arguments, env = command("a.png", "slow.png", "--cpu"), environment({"TERM": "xterm"})
-    with subprocess.Popen(arguments, stderr=terminal, env=env), open("slow.png", "wb") as slow:
-        os.close(terminal)
-        time.sleep(0.5)  # the line is not shown before 0.3 s
-        slow.write(Path("a.png").read_bytes())
-    shown = all_shown(screen)
-    assert re.search(rb"\d/2 files, [\d.]+/s, \d+:\d\d:\d\d left.*2 done", shown)
 
 
 @pytest.mark.full

@@ -1,6 +1,5 @@
 """Metadata that is kept stays true of the new picture."""
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -59,11 +58,6 @@ def list_of(name, *bodies):
 
 def described(body, *more, **options):
     return written("a.jpg", jpeg(*more, xmp_segment(xmp_packet(body, **SPACES)), **options))
-
-
-@pytest.fixture
-def tags(exiftool):
-    return lambda path: json.loads(exiftool("-j", "-n", "-G", "-struct", path))[0]
 
 
 def numbers(text):
@@ -194,8 +188,8 @@ def test_one_files_xmp_leaves_no_trace_in_anothers():
         packet = xmp_packet(body, t=SPACES["t"], **{f"own{n}": "urn:same"})
         written(f"in/{n}.jpg", jpeg(xmp_segment(packet)))
     srcnn("in", "-o", "out/", "--cpu", "-m", "bicubic", "-j", 4, "--strict")
-    for n, path in enumerate(sorted(Path("out").iterdir())):
-        assert f'own{n}:a="1"'.encode() in path.read_bytes()
+    for n in range(8):
+        assert f'own{n}:a="1"'.encode() in Path(f"out/{n}.jpg").read_bytes()
 
 
 @pytest.mark.parametrize("order", "<>")

@@ -1,7 +1,6 @@
 """Orientation, colour and what a file says about itself all survive."""
 
 import io
-import json
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +8,7 @@ import pytest
 from PIL import Image, ImageCms, ImageOps, PngImagePlugin
 from support import (
     difference,
+    exif_with,
     photo,
     pixels,
     psnr,
@@ -23,21 +23,10 @@ CARRIERS = ["jpg", "png", "webp", "tif"]
 ORIENTATION = 0x112
 
 
-def exif_with(orientation):
-    exif = Image.Exif()
-    exif[ORIENTATION] = orientation
-    return exif
-
-
 def info(path):
     with Image.open(path) as image:
         image.load()
         return image.info
-
-
-@pytest.fixture
-def tags(exiftool):
-    return lambda path: json.loads(exiftool("-j", "-n", "-G", "-a", path))[0]
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
@@ -121,11 +110,8 @@ def test_dpi_turns_with_the_picture_and_joins_existing_exif(tags):
     exif[0x13B] = "someone"
     srcnn(save("a.jpg", photo(), dpi=(200, 100), exif=exif), "-o", "b.webp", "--cpu")
     found = tags("b.webp")
-    assert [found[f"EXIF:{k}"] for k in ("XResolution", "YResolution", "Artist")] == [
-        100,
-        200,
-        "someone",
-    ]
+    assert (found["EXIF:XResolution"], found["EXIF:YResolution"]) == (100, 200)
+    assert found["EXIF:Artist"] == "someone"
 
 
 @pytest.mark.full
@@ -135,9 +121,8 @@ def test_colours_hold_where_the_profile_goes(result, options):
     said = srcnn(source, "-o", result, "-s", 1, "--cpu", *options).stderr
     with Image.open(source) as image:
         profiles = io.BytesIO(swapped_profile()), io.BytesIO(srgb_profile())
-        assert (
-            difference(pixels(result), np.asarray(ImageCms.profileToProfile(image, *profiles))) <= 1
-        )
+        expected = np.asarray(ImageCms.profileToProfile(image, *profiles))
+    assert difference(pixels(result), expected) <= 1
     assert not info(result)
     for loss in ("converted to sRGB", "EXIF is lost", "resolution is lost"):
         assert (loss in said) == (not options)

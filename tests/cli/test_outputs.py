@@ -8,22 +8,21 @@ import resource
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
-from PIL import Image
+from handmade import y4m
+from marks import with_each_kind_of_draft
 from support import (
     SIMPLE_FILE_SYSTEM,
     command,
     environment,
+    exif_with,
     files_here,
     json_lines,
     photo,
     pixels,
     save,
     srcnn,
-)
-
-DRAFTS = pytest.mark.parametrize(
-    "env", [{}, SIMPLE_FILE_SYSTEM], ids=["unnamed drafts", "named drafts"]
 )
 
 
@@ -47,8 +46,7 @@ def statuses(done):
 
 
 def video(width, height, frames=1):
-    header = b"YUV4MPEG2 W%d H%d Cmono\n" % (width, height)
-    return header + (b"FRAME\n" + bytes(width * height)) * frames
+    return y4m("Cmono", [[np.zeros((height, width))]] * frames)
 
 
 @pytest.mark.parametrize("closed", ["2>&-", ">&- 2>&-"])
@@ -115,7 +113,10 @@ def test_a_descriptor_is_written_from_where_it_stands(result):
 @pytest.mark.parametrize("size", [(48, 31), (32, 48), (24, 16), None])
 def test_an_input_named_like_a_result_is_kept(size):
     other = Path("a_x2.png")
-    save(other, photo(*size)) if size else other.write_text("notes")
+    if size:
+        save(other, photo(*size))
+    else:
+        other.write_text("notes")
     before = other.read_bytes()
     done = srcnn("a.png", other, "--overwrite", "--cpu", "--json", status=1)
     assert "a_x2.png: it is an input, and no earlier result, which would be 48x32" in done.stderr
@@ -140,9 +141,7 @@ def test_one_shard_tells_of_an_input_that_is_passed_over():
 
 
 def test_an_earlier_result_is_known_by_its_upright_size():
-    exif = Image.Exif()
-    exif[0x112] = 6
-    save("b.jpg", photo(), exif=exif.tobytes())
+    save("b.jpg", photo(), exif=exif_with(6))
     for _ in range(2):
         srcnn(*Path().glob("b*"), "--overwrite", "--cpu")
     save("b_x2.jpg", photo(48, 32))
@@ -186,7 +185,7 @@ def test_extended_attributes_are_kept_unless_refused_or_about_the_old_bytes():
     assert kept == ["user.rating", "system.posix_acl_access"]
 
 
-@DRAFTS
+@with_each_kind_of_draft
 @pytest.mark.parametrize("options", ["", "--skip-existing", "--overwrite", "-o a_x2.png"])
 def test_a_dangling_link_is_followed(result, options, env):
     Path("store").mkdir()
@@ -209,10 +208,14 @@ def test_outputs_that_are_links_to_one_file_collide(kind):
     save("b.png", photo())
     if kind in ("hard", "soft"):
         Path("one.png").write_text("earlier")
-    link = os.link if kind == "hard" else os.symlink
-    link("b_x2.png" if kind == "to the other" else "one.png", "a_x2.png")
-    if kind != "to the other":
-        link("./one.png", "b_x2.png")
+    if kind == "hard":
+        os.link("one.png", "a_x2.png")
+        os.link("one.png", "b_x2.png")
+    elif kind == "to the other":
+        os.symlink("b_x2.png", "a_x2.png")
+    else:
+        os.symlink("one.png", "a_x2.png")
+        os.symlink("./one.png", "b_x2.png")
     before = files_here()
     said = srcnn("a.png", "b.png", "--overwrite", "--cpu", status=2).stderr
     assert "a_x2.png and b_x2.png are linked" in said
@@ -226,7 +229,7 @@ def test_linked_outputs_that_are_skipped_do_not_collide():
     assert statuses(done) == {"a.png": "skipped", "b.png": "skipped"}
 
 
-@DRAFTS
+@with_each_kind_of_draft
 @pytest.mark.parametrize("arguments", ["a.png", "a.png -o a_x2.png", "a.png a_x2.png"])
 def test_an_empty_file_is_not_done(result, arguments, env):
     Path("a_x2.png").touch()
@@ -251,7 +254,7 @@ def test_standard_output_is_never_skipped(result):
     assert srcnn("a.png", "-o", "/dev/stdout", "--skip-existing", "--cpu").stdout == result
 
 
-@DRAFTS
+@with_each_kind_of_draft
 @pytest.mark.parametrize("was_empty", [False, True])
 @pytest.mark.parametrize("sent", [0, 3_000_000], ids=["before it is opened", "while it is written"])
 def test_a_file_that_another_run_finishes_meanwhile_is_skipped(sent, was_empty, env):

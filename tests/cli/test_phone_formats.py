@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from decoders import frames_of, run, visible_difference
-from handmade import chunk, encoded, png, warnings_of, written, xmp_chunk, xmp_packet
+from decoders import frames_of, visible_difference
+from handmade import chunk, deep_pnm, encoded, png, warnings_of, written, xmp_chunk, xmp_packet
 from PIL import Image
 from support import (
     difference,
     disc,
     files_here,
+    output_of,
     photo,
     pixels,
     psnr,
@@ -39,7 +40,7 @@ def made(extension, source, *options):
         "jxl": ["cjxl", "-e", 2, "-d", 0, source],
     }
     program, *arguments = commands[extension]
-    run(program, *options, *arguments, result)
+    output_of(program, *options, *arguments, result)
     return result
 
 
@@ -124,12 +125,12 @@ def test_metadata_goes_out(extension, quality, exiftool):
 def test_an_avif_is_cropped_turned_and_mirrored(turns, mirror):
     samples = photo(12, 8)
     options = ["--lossless", "--crop", "2,4,6,2", "--irot", turns]
-    options += ["--imir", mirror] * (mirror is not None)
     expected = np.rot90(samples[4:6, 2:8], turns)
-    expected = expected if mirror is None else np.flip(expected, mirror)
-    assert (
-        difference(upscale(made("avif", save("a.png", samples), *options), *PLAINLY), expected) == 0
-    )
+    if mirror is not None:
+        options += ["--imir", mirror]
+        expected = np.flip(expected, mirror)
+    source = made("avif", save("a.png", samples), *options)
+    assert difference(upscale(source, *PLAINLY), expected) == 0
 
 
 @pytest.mark.parametrize("extension", READ)
@@ -142,9 +143,7 @@ def test_exifs_orientation_alone_turns_nothing(extension, exiftool):
 
 def deep_png(convert, *chunks):
     levels = np.random.default_rng(0).integers(0, 65536, (64, 64, 3))
-    plain = convert(
-        written("a.ppm", b"P6 64 64 65535\n" + levels.astype(">u2").tobytes()), "-strip", "png:-"
-    )
+    plain = convert(written("a.ppm", deep_pnm(levels)), "-strip", "png:-")
     return written("a.png", plain[:33] + b"".join(chunks) + plain[33:]), levels
 
 
@@ -153,7 +152,9 @@ def test_depth_and_hdr_go_out_and_come_back(extension, bits, convert, rgba16):
     source, levels = deep_png(convert, chunk("cICP", PQ))
     said = warnings_of(source, f"b.{extension}", "-s", 1, "-q", 100)
     assert said == ("4 of 16 bits are lost: AVIF has no place for that" if bits < 16 else "")
-    told = run(*{"avif": ("avifdec", "--info"), "jxl": ("jxlinfo",)}[extension], f"b.{extension}")
+    told = output_of(
+        *{"avif": ("avifdec", "--info"), "jxl": ("jxlinfo",)}[extension], f"b.{extension}"
+    )
     assert re.search(rb"Primaries: 9\s+\* Transfer Char. : 16|2100 primaries, PQ", told)
     assert not warnings_of(f"b.{extension}", "c.png", "-s", 1)
     assert chunk("cICP", PQ) in Path("c.png").read_bytes()
@@ -165,7 +166,7 @@ def test_depth_and_hdr_go_out_and_come_back(extension, bits, convert, rgba16):
 def test_ten_bits_of_heif_stay_ten_in_avif(convert):
     source = made("heic", deep_png(convert)[0], "-b", 10)
     assert not warnings_of(source, "b.avif", "-s", 1)
-    assert b"Bit Depth      : 10" in run("avifdec", "--info", "b.avif")
+    assert b"Bit Depth      : 10" in output_of("avifdec", "--info", "b.avif")
 
 
 @pytest.mark.parametrize("extension", READ)
