@@ -46,7 +46,9 @@ def read_network(path: Path) -> Value:
     try:
         reader = importlib.import_module(READERS[path.suffix.lower()])
     except ModuleNotFoundError as error:
-        raise UnsupportedError(f"this format needs the Python package {error.name}") from error
+        raise UnsupportedError(
+            f"this format needs the Python package {error.name}, which comes with srcnn[import]"
+        ) from error
     output: Value = reader.read(path)
     return output
 

@@ -22,7 +22,7 @@ static bool suffices(const route *self, double zoom)
 }
 
 /* Another pass would cost many times all before it. Past a zoom of 3, bicubic does nearly as well
- * for what little remains; past 2, it loses 3 dB on text. docs/models.md has the figures. */
+ * for what little remains; past 2, it loses over 4 dB on text. docs/models.md has the figures. */
 static bool bicubic_finishes(const route *self, double zoom)
 {
     const double LEAST_ZOOM = 3, MOST_REMAINING = 1.25;

@@ -53,11 +53,8 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def shared():
-    """They are no part of a clone, so even CI does without them, unless they were named."""
     if not SHARED.is_dir():
-        if "SRCNN_SHARED" in os.environ:
-            unavailable(f"the test sets in {SHARED}")
-        pytest.skip(f"needs the test sets in {SHARED}")
+        unavailable(f"the test sets in {SHARED}")
     return SHARED
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from conftest import checked, unavailable
 from graphs import graph_metadata, random_graph
+from marks import if_thorough
 from oracle import expected_levels
 from support import (
     NO_DRIVER,
@@ -89,9 +90,7 @@ def test_odd_models(vulkan, name):
     assert_near_reference(vulkan, sources_of_each_size(), "-m", odd_model(name))
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(3), *(pytest.param(n, marks=pytest.mark.thorough) for n in range(3, 48))]
-)
+@pytest.mark.parametrize("seed", [*range(3), *if_thorough(*range(3, 48))])
 def test_a_random_graph(vulkan, seed):
     model = random_graph(seed).write("m.safetensors")
     pictures = {"a.png": photo(1, 1), "b.png": photo(97, 61)}
@@ -112,9 +111,7 @@ def test_the_fused_kernel(vulkan, ripple, tuning):
     assert_near_reference(env, sources, "-m", srcnn915(ripple), "--tile", 60)
 
 
-@pytest.mark.parametrize(
-    "tuning", ["", pytest.param("room=20 subgroups=2 rows=3", marks=pytest.mark.thorough)]
-)
+@pytest.mark.parametrize("tuning", ["", *if_thorough("room=20 subgroups=2 rows=3")])
 def test_several_slabs_and_a_tail(vulkan, source, tuning):
     tensors = random_tensors((3, 3, 1, 1), (64, 24, 40, 4))
     model = write_safetensors("m.safetensors", tensors, model_metadata(2, "shuffle"))

@@ -349,6 +349,8 @@ TEST(a_null_that_a_failure_left_is_refused_in_turn)
     assert_null(srcnn_model_parse(NULL, 100, NULL));
     assert_false(srcnn_upscale(NULL, model, &image, &image, NULL));
     assert_false(srcnn_read(NULL, &image, NULL));
+    assert_false(srcnn_pin(NULL, room, sizeof room));
+    srcnn_unpin(NULL, room);
 }
 
 typedef struct errand {
