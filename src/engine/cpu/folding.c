@@ -39,13 +39,22 @@ static phase_filter filter_for(int phase, int kernel_size, int scale)
     return made;
 }
 
-static float folded_weight(const node *conv, int output, const double *down, const double *across)
+/* For all outputs at once, and without the many taps that have no share, since a GPU's first result
+ * waits for this: see api/spot_check.h. */
+static void fold_weights(call *packed, int index, const node *conv, const double *down,
+                         const double *across)
 {
-    double sum = 0;
-    for (int y = 0; y < conv->kernel; y++)
-        for (int x = 0; x < conv->kernel; x++)
-            sum += node_weight(conv, output, 0, y, x) * down[y] * across[x];
-    return (float)sum;
+    double sums[MAX_CHANNELS] = {0};
+    for (int y = 0; y < conv->kernel; y++) {
+        for (int x = 0; x < conv->kernel; x++) {
+            if (down[y] == 0 || across[x] == 0)
+                continue;
+            for (int output = 0; output < conv->outputs; output++)
+                sums[output] += node_weight(conv, output, 0, y, x) * down[y] * across[x];
+        }
+    }
+    for (int output = 0; output < conv->outputs; output++)
+        *packed_weight(packed, output, index) = (float)sums[output];
 }
 
 /* `reach` is how far the widest phase's filter extends from the cell, to each side. */
@@ -60,9 +69,7 @@ static bool fold_phase(packed_step *folded, const node *conv, const phase_filter
             int index = y * across->count + x;
             packed->taps[index] =
                 (tap){.x = reach + across->first + x, .y = reach + down->first + y};
-            for (int output = 0; output < conv->outputs; output++)
-                *packed_weight(packed, output, index) =
-                    folded_weight(conv, output, down->shares[y], across->shares[x]);
+            fold_weights(packed, index, conv, down->shares[y], across->shares[x]);
         }
     }
     for (int output = 0; output < conv->outputs; output++)
