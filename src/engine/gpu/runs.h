@@ -1,5 +1,5 @@
-/* How the compute shaders at a network's two ends share out a tile: see shaders/enlarge_run.glsl and
- * shaders/finish_run.glsl. */
+/* How the compute shaders at a network's two ends share out a tile: see enlarge_run.glsl and
+ * finish_run.glsl. */
 #pragma once
 
 #include "base/numbers.h"
