@@ -123,12 +123,19 @@ bool safetensors_take(safetensors *file, const char *name, int dimensions, tenso
     return true;
 }
 
+/* Each size is a constant, so that the conversion is compiled for it: every run waits for this. */
+static float value_at(const tensor *self, size_t index)
+{
+    if (self->value_size == 4)
+        return (float)float_from(load_le(self->bytes + 4 * index, 4), 32);
+    return (float)float_from(load_le(self->bytes + 2 * index, 2), 16);
+}
+
 float *tensor_values(const tensor *self, srcnn_error *error)
 {
-    int size = (int)self->value_size;
     float *values = allocate(self->count, sizeof *values, error);
     for (size_t i = 0; values && i < self->count; i++) {
-        values[i] = (float)float_from(load_le(self->bytes + i * size, size), 8 * size);
+        values[i] = value_at(self, i);
         if (!isfinite(values[i])) {
             FAIL_DATA(error, "%s holds NaN or infinity", self->name);
             free(values);
