@@ -34,8 +34,9 @@ launch finish_launch(const tile *part, int outputs_buffer)
     launch finish = input_launch("finish.spv", part, part->output);
     finish.constants.result_bits = 8 * (int)sample_bytes(part->result.sample);
     finish.parameters.result_pitch = staged_pitch(&part->result);
-    finish.groups[0] = finishing_groups(part).across;
-    finish.groups[1] = finishing_groups(part).down;
+    group_count groups = finishing_groups(part);
+    finish.groups[0] = groups.across;
+    finish.groups[1] = groups.down;
     finish.inputs[0] = outputs_buffer;
     finish.output = RESULT_BUFFER;
     finish.output_bytes = staged_bytes(&part->result);

@@ -7,7 +7,7 @@
 typedef struct matrix_network {
     const card *gpu;
     const tuning *limits;
-    schedule order;
+    schedule order;          /* empty for the fused kernel */
     size_t *weights_offsets; /* room for one for each step */
     bool is_centred;         /* see centres.h */
     bool splits_input;       /* see srcnn915.c */

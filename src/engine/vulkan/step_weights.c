@@ -91,9 +91,20 @@ static bool pack_step(matrix_network *self, int index, const channel_values *cen
     return true;
 }
 
+static bool make_steps(matrix_network *self, const network *net, srcnn_error *error)
+{
+    rewrites allowed = {.widest_tail = widest_tail(self->limits)};
+    if (!schedule_make(&self->order, net, allowed, error))
+        return false;
+    self->weights_offsets = allocate((size_t)self->order.count, sizeof(size_t), error);
+    return self->weights_offsets != NULL;
+}
+
 /* A chain's steps are its nodes. */
 bool pack_steps(matrix_network *self, const network *net, buffer *weights, srcnn_error *error)
 {
+    if (!make_steps(self, net, error))
+        return false;
     self->is_centred = can_be_centred(net);
     channel_values *centres = self->is_centred ? find_centres(net, error) : NULL;
     bool done = centres || !self->is_centred;

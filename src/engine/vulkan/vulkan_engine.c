@@ -231,16 +231,13 @@ static bool load(engine *base, const network *net, program **loaded, srcnn_error
     *loaded = &made->base;
     made->way = network_is_srcnn915(net) ? &matrix_srcnn915 : &matrix_step_by_step;
     made->net = (matrix_network){.gpu = &self->device.card, .limits = &self->limits};
-    rewrites allowed = {.widest_tail = widest_tail(&self->limits)};
-    if (!schedule_make(&made->net.order, net, allowed, error))
-        return false;
-    made->base.limits = limits_for(made, net);
-    made->net.weights_offsets = allocate((size_t)made->net.order.count, sizeof(size_t), error);
     buffer packed = {0};
-    bool done = made->net.weights_offsets && made->way->pack(&made->net, net, &packed, error) &&
+    bool done = made->way->pack(&made->net, net, &packed, error) &&
                 upload_weights(self, &made->weights, &packed, error);
     buffer_free(&packed);
-    if (!done)
+    if (done)
+        made->base.limits = limits_for(made, net);
+    else
         abandon_work(self);
     return done;
 }
