@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,6 +21,16 @@ char *text_format(srcnn_error *error, const char *format, ...)
         va_end(arguments);
     }
     return text;
+}
+
+void text_append(char *text, size_t size, const char *format, ...)
+{
+    size_t used = strlen(text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text + used, size - used, format, arguments);
+    va_end(arguments);
+    assert(strlen(text) + 1 < size); /* or it may have been cut short */
 }
 
 bool bytes_contain(const void *bytes, size_t size, const char *text)

@@ -5,6 +5,10 @@
 /* A formatted string for free(), or NULL with `error` set. */
 PRINTF_LIKE(2) char *text_format(srcnn_error *error, const char *format, ...);
 
+/* Adds to the string in an array, which must have room. */
+PRINTF_LIKE(3) void text_append(char *text, size_t size, const char *format, ...);
+#define TEXT_APPEND(array, ...) text_append(array, sizeof(array), __VA_ARGS__)
+
 /* Whether `text` occurs among bytes that need not be text. Windows has no memmem(). */
 bool bytes_contain(const void *bytes, size_t size, const char *text);
 

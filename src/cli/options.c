@@ -244,7 +244,7 @@ phrase option_choices(const option *self)
         return self->list_choices();
     phrase choices = {0};
     if (self->choices)
-        phrase_append(&choices, "%s", self->choices);
+        TEXT_APPEND(choices.text, "%s", self->choices);
     return choices;
 }
 
@@ -254,7 +254,7 @@ phrase option_help(const option *self)
     if (self->list_choices)
         help =
             phrase_from_words(self->list_choices().text, " (default)", *self->help ? ", " : " or ");
-    phrase_append(&help, "%s", self->help);
+    TEXT_APPEND(help.text, "%s", self->help);
     return help;
 }
 

@@ -1,14 +1,10 @@
 /* Short text that is put together from a table's names. */
 #pragma once
 
-#include "base/error.h"
-
 /* Starts as all zeros. */
 typedef struct phrase {
     char text[200];
 } phrase;
-
-PRINTF_LIKE(2) void phrase_append(phrase *self, const char *format, ...);
 
 /* Adds to a list of words with spaces between them. */
 void phrase_add_word(phrase *self, const char *word);

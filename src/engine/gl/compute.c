@@ -1,5 +1,6 @@
 /* The OpenGL 4.3 technique: compute shaders over storage buffers. */
 #include "base/numbers.h"
+#include "base/text.h"
 #include "engine/gl/dispatch.h"
 #include "engine/gpu/runs.h"
 
@@ -74,7 +75,7 @@ static bool prepare(technique *base, const program *loaded, const tile *part, sr
     shader_recipe finish = run_recipe("finish.comp", part);
     finish.preludes[2] = "finish_run.glsl";
     recipe_define(&finish, "RESULT_BITS", 8 * (int)sample_bytes(part->result.sample));
-    recipe_append(&finish, "%s", steps->finish.constants);
+    TEXT_APPEND(finish.constants, "%s", steps->finish.constants);
     return shader_get(base->shaders, &input, &self->input_shader, error) &&
            shader_get(base->shaders, &finish, &self->finish_shader, error);
 }

@@ -1,5 +1,7 @@
 #include "engine/gl/passes.h"
 
+#include "base/text.h"
+
 #include <assert.h>
 
 /* Some drivers offer far more, but are slow with it. */
@@ -79,10 +81,10 @@ static weight_block largest_block(const step *work, const gl_context *context)
 
 static void define_list(shader_recipe *recipe, const char *name, int count)
 {
-    recipe_append(recipe, "#define %s(f)", name);
+    TEXT_APPEND(recipe->constants, "#define %s(f)", name);
     for (int i = 0; i < count; i++)
-        recipe_append(recipe, " f(%d)", i);
-    recipe_append(recipe, "\n");
+        TEXT_APPEND(recipe->constants, " f(%d)", i);
+    TEXT_APPEND(recipe->constants, "\n");
 }
 
 void set_units(GLuint shader, const char *name, span units)

@@ -8,7 +8,6 @@
 #include "engine/gpu/program_cache.h"
 
 #include <assert.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,19 +17,9 @@ typedef struct entry {
     GLuint shader;
 } entry;
 
-void recipe_append(shader_recipe *recipe, const char *format, ...)
-{
-    size_t used = strlen(recipe->constants);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(recipe->constants + used, sizeof recipe->constants - used, format, arguments);
-    va_end(arguments);
-    assert(strlen(recipe->constants) + 1 < sizeof recipe->constants); /* or it may be cut short */
-}
-
 void recipe_define(shader_recipe *recipe, const char *name, int value)
 {
-    recipe_append(recipe, "#define %s %d\n", name, value);
+    TEXT_APPEND(recipe->constants, "#define %s %d\n", name, value);
 }
 
 static const char *file_text(const char *name)

@@ -10,7 +10,6 @@ typedef struct shader_recipe {
     char constants[1024];
 } shader_recipe;
 
-PRINTF_LIKE(2) void recipe_append(shader_recipe *recipe, const char *format, ...);
 void recipe_define(shader_recipe *recipe, const char *name, int value);
 
 bool is_compute_shader(const char *file);

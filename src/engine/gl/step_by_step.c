@@ -1,4 +1,5 @@
 /* Any network, at one dispatch for each step: see shaders/convolve.comp and combine.comp. */
+#include "base/text.h"
 #include "engine/gl/dispatch.h"
 #include "engine/gl/weights.h"
 
@@ -29,7 +30,7 @@ static shader_recipe recipe_for(const schedule *order, const weight_block *block
         recipe_define(&recipe, "INPUTS", block->inputs.count);
         recipe_define(&recipe, "SHIFT", operand_offset(work, operand_of(order, work, 0)) % 4);
         /* NVIDIA ignores `#pragma unroll`, and arrays in a rolled loop leave the registers. */
-        recipe_append(&recipe, "#pragma optionNV(unroll all)\n");
+        TEXT_APPEND(recipe.constants, "#pragma optionNV(unroll all)\n");
     }
     return recipe;
 }
