@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from conftest import checked, unavailable
 from graphs import graph_metadata, random_graph
+from handmade import y4m
 from marks import if_thorough
 from oracle import expected_levels
 from support import (
@@ -136,8 +137,9 @@ def test_video_in_colour_goes_by_its_bits(vulkan, layout, engine):
     nodes = [{"name": "square", "op": "multiply", "inputs": ["input", "input"]}]
     model = write_safetensors("m.safetensors", {}, graph_metadata(nodes, scale=1))
     samples = np.random.default_rng(0).integers(100, 150, 16 * 16 * 3 // 2)
-    frame = samples.astype("u1") if layout == "420" else (4 * samples).astype("<u2")
-    Path("a.y4m").write_bytes(f"YUV4MPEG2 W16 H16 C{layout}\nFRAME\n".encode() + frame.tobytes())
+    luma, cb, cr = np.split(samples if layout == "420" else 4 * samples, [16 * 16, 16 * 16 + 8 * 8])
+    planes = [luma.reshape(16, 16), cb, cr]
+    Path("a.y4m").write_bytes(y4m(f"C{layout}", [planes], deep=layout != "420"))
     [line], _ = run_all(vulkan, "a.y4m", "-m", model, "--verify")
     assert line["backend"] == engine
 
