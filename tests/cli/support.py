@@ -52,6 +52,11 @@ def has_sanitizer(kind=""):
     return f"-fsanitize={kind}" in flags
 
 
+def asan_options(more):
+    """Added to those that the tests were started with."""
+    return {"ASAN_OPTIONS": f"{os.environ.get('ASAN_OPTIONS', '')}:{more}"}
+
+
 def gl_faults(names):
     return {"LD_PRELOAD": str(BUILD / "libgl_faults.so"), "GL_FAULTS": names}
 

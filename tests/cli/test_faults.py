@@ -17,6 +17,7 @@ from PIL import Image
 from support import (
     BUILD,
     PROGRAM,
+    asan_options,
     command,
     disc,
     environment,
@@ -147,8 +148,7 @@ def fail_each_in_turn(arguments, environments, least, sound=None):
 
 
 def system_faults(name, numbers):
-    options = f"{os.environ.get('ASAN_OPTIONS', '')}:{STACK_FORMAT}"
-    preload = {"LD_PRELOAD": str(BUILD / "libsystem_faults.so"), "ASAN_OPTIONS": options}
+    preload = {"LD_PRELOAD": str(BUILD / "libsystem_faults.so")} | asan_options(STACK_FORMAT)
     return (preload | {name: str(n)} for n in numbers)
 
 

@@ -8,6 +8,7 @@ import pytest
 from clips import PICTURES, TONE, codecs, enlarge, ffmpeg, probe, times
 from support import (
     ROOT,
+    asan_options,
     files_here,
     json_lines,
     measuring_memory,
@@ -84,7 +85,7 @@ def test_memory_does_not_grow_with_length():
     def peak_for(loops):
         ffmpeg(f"-y -stream_loop {loops - 1} -i second.mkv -c copy in.mkv")
         quick = ["-m", "nearest", "-s", 1, "--codec-option", "preset=ultrafast", "--quiet", "-j", 2]
-        no_quarantine = {"ASAN_OPTIONS": "quarantine_size_mb=0:thread_local_quarantine_size_kb=0"}
+        no_quarantine = asan_options("quarantine_size_mb=0:thread_local_quarantine_size_kb=0")
         measure = measuring_memory()
         done = srcnn("in.mkv", "-o", "out.mkv", "--cpu", *quick, prefix=measure, env=no_quarantine)
         assert done.stderr == ""
