@@ -42,17 +42,17 @@ static void describe_hdr(const ffmpeg_source *source, bool is_x265, char *text, 
         const AVRational *red = display->display_primaries[0],
                          *green = display->display_primaries[1],
                          *blue = display->display_primaries[2], *white = display->white_point;
-        snprintf(text, size, "%s=G(%ld,%ld)B(%ld,%ld)R(%ld,%ld)WP(%ld,%ld)L(%ld,%ld):",
-                 is_x265 ? "master-display" : "mastering-display", in_parts(green[0], CHROMATICITY),
-                 in_parts(green[1], CHROMATICITY), in_parts(blue[0], CHROMATICITY),
-                 in_parts(blue[1], CHROMATICITY), in_parts(red[0], CHROMATICITY),
-                 in_parts(red[1], CHROMATICITY), in_parts(white[0], CHROMATICITY),
-                 in_parts(white[1], CHROMATICITY), in_parts(display->max_luminance, NITS),
-                 in_parts(display->min_luminance, NITS));
+        text_append(text, size, "%s=G(%ld,%ld)B(%ld,%ld)R(%ld,%ld)WP(%ld,%ld)L(%ld,%ld):",
+                    is_x265 ? "master-display" : "mastering-display",
+                    in_parts(green[0], CHROMATICITY), in_parts(green[1], CHROMATICITY),
+                    in_parts(blue[0], CHROMATICITY), in_parts(blue[1], CHROMATICITY),
+                    in_parts(red[0], CHROMATICITY), in_parts(red[1], CHROMATICITY),
+                    in_parts(white[0], CHROMATICITY), in_parts(white[1], CHROMATICITY),
+                    in_parts(display->max_luminance, NITS), in_parts(display->min_luminance, NITS));
     }
     if (light)
-        snprintf(text + strlen(text), size - strlen(text), "%s=%u,%u:", is_x265 ? "max-cll" : "cll",
-                 light->MaxCLL, light->MaxFALL);
+        text_append(text, size, "%s=%u,%u:", is_x265 ? "max-cll" : "cll", light->MaxCLL,
+                    light->MaxFALL);
 }
 
 static int add_user_options(const encoder_choice *choice, AVDictionary **options,
@@ -92,9 +92,8 @@ static int add_x26x_params(const encoding *job, const char *encoder, AVDictionar
         return 0;
     char ours[400] = "";
     if (is_x265)
-        snprintf(ours, sizeof ours, "log-level=none:pools=%d:", job->threads);
-    describe_hdr(job->frames->video.container, is_x265, ours + strlen(ours),
-                 sizeof ours - strlen(ours));
+        TEXT_APPEND(ours, "log-level=none:pools=%d:", job->threads);
+    describe_hdr(job->frames->video.container, is_x265, ours, sizeof ours);
     const char *key = is_x265 ? "x265-params" : "x264-params";
     const AVDictionaryEntry *given = ffmpeg.av_dict_get(*options, key, NULL, 0);
     char *all = text_format(NULL, "%s%s", ours, given ? given->value : "");
