@@ -9,13 +9,6 @@
 
 static srcnn_model *model;
 
-/* Unlike open_backend(), this asserts nothing, and so serves a child or another thread. */
-static srcnn_upscaler *try_backend(srcnn_backend backend, int threads, srcnn_error *error)
-{
-    srcnn_options options = {.size = sizeof options, .backend = backend, .threads = threads};
-    return srcnn_open(&options, error);
-}
-
 static srcnn_request request_for(srcnn_image source, int width, int height)
 {
     return (srcnn_request){.size = sizeof(srcnn_request),

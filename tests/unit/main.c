@@ -41,11 +41,16 @@ float largest_difference(const srcnn_image *a, const srcnn_image *b)
     return largest;
 }
 
+srcnn_upscaler *try_backend(srcnn_backend backend, int threads, srcnn_error *error)
+{
+    srcnn_options options = {.size = sizeof options, .backend = backend, .threads = threads};
+    return srcnn_open(&options, error);
+}
+
 srcnn_upscaler *open_backend(srcnn_backend backend)
 {
     srcnn_error error;
-    srcnn_upscaler *upscaler =
-        srcnn_open(&(srcnn_options){.size = sizeof(srcnn_options), .backend = backend}, &error);
+    srcnn_upscaler *upscaler = try_backend(backend, 0, &error);
     if (!upscaler && error.status == SRCNN_ERROR_UNAVAILABLE && !getenv("SRCNN_NO_SKIPS"))
         skip();
     if (!upscaler)

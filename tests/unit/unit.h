@@ -24,6 +24,9 @@ float largest_difference(const srcnn_image *a, const srcnn_image *b);
 
 srcnn_upscaler *open_backend(srcnn_backend backend);
 
+/* Unlike open_backend(), this asserts nothing, and so serves a child or another thread. */
+srcnn_upscaler *try_backend(srcnn_backend backend, int threads, srcnn_error *error);
+
 int test_base(void);
 int test_formats(void);
 int test_library(void);
