@@ -68,11 +68,6 @@ def reference(shared):
 
 
 @pytest.fixture(scope="session")
-def tool():
-    return find_tool
-
-
-@pytest.fixture(scope="session")
 def convert():
     """ImageMagick, as an independent encoder and decoder."""
     return functools.partial(output_of, "convert", "-quiet")
@@ -173,10 +168,10 @@ def vulkan(vulkan_tools):
 
 
 @pytest.fixture(scope="session")
-def display(tool):
+def display():
     """The environment for a virtual X server, with EGL hidden so that GLFW must do the work."""
     reader, writer = os.pipe()
-    arguments = [tool("Xvfb"), "-displayfd", str(writer), "-nolisten", "tcp", "-noreset"]
+    arguments = [find_tool("Xvfb"), "-displayfd", str(writer), "-nolisten", "tcp", "-noreset"]
     with subprocess.Popen(arguments, pass_fds=[writer], stderr=subprocess.DEVNULL) as server:
         os.close(writer)
         with os.fdopen(reader) as announcement:

@@ -18,6 +18,7 @@ from support import (
     ROOT,
     difference,
     files_here,
+    find_tool,
     gl_faults,
     json_lines,
     model_metadata,
@@ -265,18 +266,18 @@ def validate_shader(validator, name, version, constants):
     ["cover.vert", "input.frag", "convolve.frag", "combine.frag", "gather.frag", "finish.frag"],
 )
 @pytest.mark.parametrize(("version", "packed"), [("330", 0), ("300 es", 0), ("300 es", 1)])
-def test_fragment_shaders_keep_to_glsl_3(tool, name, version, packed):
+def test_fragment_shaders_keep_to_glsl_3(name, version, packed):
     constants = {"COMPONENTS": 4, "HAS_OTHERS": 1, "KERNEL": 3, "INPUTS": 2, "TARGETS": 2}
     constants |= {"EACH_INPUT(f)": "f(0) f(1)", "EACH_TARGET(f)": "f(0) f(1)"}
     constants |= {"PACKED": packed, "FLOAT_RESULT": 1}
-    validate_shader(tool("glslangValidator"), name, version, constants)
+    validate_shader(find_tool("glslangValidator"), name, version, constants)
 
 
 @pytest.mark.parametrize(
     "name", ["input.comp", "convolve.comp", "combine.comp", "srcnn915.comp", "finish.comp"]
 )
-def test_compute_shaders_keep_to_glsl_4_3(tool, name):
+def test_compute_shaders_keep_to_glsl_4_3(name):
     constants = {"RUN": 256, "SOURCE_BITS": 8, "RESULT_BITS": 16, "GROUP": 16}
     constants |= {"KERNEL": 3, "INPUTS": 8, "PAIRED": 1, "STAGED": 1, "SHIFT": 1, "OPERANDS": 2}
     constants |= {"ROWS": 2, "PREFETCHES": 1}
-    validate_shader(tool("glslangValidator"), name, "430", constants)
+    validate_shader(find_tool("glslangValidator"), name, "430", constants)

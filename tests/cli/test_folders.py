@@ -15,6 +15,7 @@ from support import (
     command,
     environment,
     files_here,
+    find_tool,
     json_lines,
     photo,
     pixels,
@@ -202,10 +203,10 @@ def test_shards_are_disjoint_complete_and_depend_on_the_relative_path_alone():
     assert files_here("again") == shares[1]
 
 
-def test_the_gnu_parallel_recipe(tool):
+def test_the_gnu_parallel_recipe():
     make_pictures("photos", numbered(12))
     job = [PROGRAM, "photos", "-r", "-o", "large", "--skip-existing", "--shard", "{}/4", "--cpu"]
-    recipe = [tool("parallel"), "--quote", "-j", "4", "--sshlogin", ":", *job, ":::", *"1234"]
+    recipe = [find_tool("parallel"), "--quote", "-j", "4", "--sshlogin", ":", *job, ":::", *"1234"]
     subprocess.run(recipe, check=True, env=environment({"PARALLEL_HOME": os.getcwd()}))
     srcnn("photos", "-r", "-o", "alone", "--cpu")
     assert contents("large") == contents("alone")

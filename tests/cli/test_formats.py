@@ -1,7 +1,6 @@
 """Every ordinary file is read as an independent decoder reads it."""
 
 import struct
-import subprocess
 import zlib
 from pathlib import Path
 
@@ -10,7 +9,18 @@ import pytest
 from handmade import tga
 from marks import if_full
 from PIL import Image, ImageOps
-from support import SHARED, difference, photo, pixels, psnr, save, srcnn, srgb_profile, upscale
+from support import (
+    SHARED,
+    difference,
+    output_of,
+    photo,
+    pixels,
+    psnr,
+    save,
+    srcnn,
+    srgb_profile,
+    upscale,
+)
 
 UNCHANGED = ("-m", "bicubic", "-s", 1, "--cpu")
 PUBLIC = sorted(
@@ -95,9 +105,9 @@ def test_variants(convert, rgba16, recipe):
 
 
 @pytest.mark.full
-def test_arithmetic_jpeg(tool):
+def test_arithmetic_jpeg():
     plain = save("plain.jpg", photo())
-    subprocess.run([tool("jpegtran"), "-arithmetic", "-outfile", "a.jpg", plain], check=True)
+    output_of("jpegtran", "-arithmetic", "-outfile", "a.jpg", plain)
     assert difference(upscale("a.jpg", "-s", 1), pixels(plain)) == 0
 
 

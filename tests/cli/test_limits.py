@@ -14,6 +14,7 @@ from PIL import Image
 from support import (
     command,
     files_here,
+    find_tool,
     measuring_memory,
     peak_kilobytes,
     photo,
@@ -96,7 +97,7 @@ def test_a_wrapped_shrink_holds_little_more_than_its_source(width):
 
 
 @pytest.mark.slow
-def test_bands_count_towards_the_gigabyte(tool):
+def test_bands_count_towards_the_gigabyte():
     """The sources are tiny, but each job holds 50 MB of bands until its pipe is read."""
     Path("in").mkdir()
     Path("out").mkdir()
@@ -106,7 +107,7 @@ def test_bands_count_towards_the_gigabyte(tool):
         os.mkfifo(f"out/{name}")
     unread = {os.open(f"out/{name}", os.O_RDONLY | os.O_NONBLOCK) for name in names}
     arguments = command("in", "-o", "out", "--width", 2900, "-m", "nearest", "--cpu", "-j", 24)
-    arguments = [tool("timeout"), "300", *arguments]
+    arguments = [find_tool("timeout"), "300", *arguments]
     with subprocess.Popen([*measuring_memory(), *arguments]) as child:
         while unread and child.poll() is None:
             stalled = set()

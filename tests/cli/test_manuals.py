@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import BUILD, ROOT, photo, save, srcnn
+from support import BUILD, ROOT, find_tool, output_of, photo, save, srcnn
 
 pytestmark = pytest.mark.slow
 
@@ -57,10 +57,10 @@ def zsh(program, line):
 
 
 @pytest.fixture(params=[bash, zsh, fish])
-def complete(request, tool, monkeypatch):
+def complete(request, monkeypatch):
     Path("here").mkdir()
     monkeypatch.chdir("here")
-    program = tool(request.param.__name__)
+    program = find_tool(request.param.__name__)
     return lambda line: {word.rstrip("=") for word in request.param(program, line).split()}
 
 
@@ -77,9 +77,9 @@ def test_completions_offer_commands_files_and_values(complete):
     assert complete("srcnn compare f") == {"fast.png"}
 
 
-def test_every_value_that_is_offered_is_accepted(tool):
+def test_every_value_that_is_offered_is_accepted():
     for option in ("--model", "--denoise", "--format", "--background", "--backend"):
-        values = bash(tool("bash"), f"srcnn {option} ").split()
+        values = bash(find_tool("bash"), f"srcnn {option} ").split()
         assert len(values) >= 3
         for value in values:
             srcnn("missing.png", option, value, status=1)
@@ -87,11 +87,9 @@ def test_every_value_that_is_offered_is_accepted(tool):
     assert bash("bash", "srcnn -m ").split() == listed
 
 
-def test_the_man_page_and_the_docs_have_the_options_of_the_help(tool):
+def test_the_man_page_and_the_docs_have_the_options_of_the_help():
     every = set().union(*(options_of(*c.split()) for c in ("", "compare", "eval", "bench")))
-    page = subprocess.check_output(
-        [tool("mandoc"), "-W", "error", "-T", "ascii", BUILD / "srcnn.1"]
-    )
+    page = output_of("mandoc", "-W", "error", "-T", "ascii", BUILD / "srcnn.1")
     assert set(re.findall(r"--[\w-]+", re.sub(r".\x08", "", page.decode()))) == every
     for name in ("usage", "comparing", "formats", "video", "models"):
         text = re.sub(r"parallel.*? srcnn", "", (ROOT / f"docs/{name}.md").read_text())

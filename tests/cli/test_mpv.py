@@ -9,6 +9,7 @@ from handmade import y4m
 from support import (
     ROOT,
     environment,
+    find_tool,
     model_metadata,
     photo,
     pixels,
@@ -64,7 +65,7 @@ def write_model(channels, dtype=np.float32, **settings):
 
 
 @pytest.fixture
-def through_libplacebo(tool):
+def through_libplacebo():
     lavapipe = next(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"), None)
     driver = {"VK_ICD_FILENAMES": str(lavapipe or unavailable("Mesa's lavapipe"))}
 
@@ -72,7 +73,9 @@ def through_libplacebo(tool):
         scaling = f"libplacebo=w=iw*{scale}:h=ih*{scale}:custom_shader_path=s.glsl"
         filters = f"hwupload,{scaling},hwdownload,format=yuv420p"
         arguments = f"-v error -init_hw_device vulkan -i in.y4m -vf {filters} out.y4m"
-        subprocess.run([tool("ffmpeg"), *arguments.split()], env=environment(driver), check=True)
+        subprocess.run(
+            [find_tool("ffmpeg"), *arguments.split()], env=environment(driver), check=True
+        )
         return luma_of("out.y4m", scale)
 
     return run
@@ -110,7 +113,7 @@ def test_model_files(torch_python, through_libplacebo, channels, scale, settings
 
 
 @pytest.mark.parametrize("output", ["gpu", "gpu-next"])
-def test_mpv_shows_a_wide_network_s_result_and_does_not_warn(torch_python, tool, display, output):
+def test_mpv_shows_a_wide_network_s_result_and_does_not_warn(torch_python, display, output):
     write_video("full")
     model = write_model([64, 4, 4], upsample="shuffle").rename("a\n!HOOK MAIN.safetensors")
     torch_python(EXPORT, model, "--range", "full", "-o", "shaders/s.glsl")
@@ -120,7 +123,7 @@ def test_mpv_shows_a_wide_network_s_result_and_does_not_warn(torch_python, tool,
         --msg-level=all=warn --osc=no --osd-level=0 --geometry={2 * WIDTH}x{2 * HEIGHT}
         --screenshot-high-bit-depth=no --script=shoot.lua in.y4m"""
     said = subprocess.check_output(
-        [tool("mpv"), *options.split()],
+        [find_tool("mpv"), *options.split()],
         env=environment({"DISPLAY": display["DISPLAY"]}),
         stdin=subprocess.DEVNULL,
         text=True,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import checked, unavailable
+from conftest import checked
 from graphs import graph_metadata, random_graph
 from handmade import y4m
 from marks import if_thorough
@@ -25,6 +25,7 @@ from support import (
     random_tensors,
     save,
     srcnn,
+    unavailable,
     upscale,
     vulkan_faults,
     write_safetensors,

@@ -1,6 +1,5 @@
 """What is written holds the result, as an independent decoder reads it."""
 
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,7 @@ from decoders import frames_of
 from handmade import deep_pnm
 from marks import if_full
 from PIL import Image
-from support import ROOT, difference, disc, photo, pixels, save, srcnn, upscale
+from support import ROOT, difference, disc, output_of, photo, pixels, save, srcnn, upscale
 
 UNCHANGED = ("-m", "bicubic", "-s", 1, "--cpu")
 
@@ -89,11 +88,9 @@ def test_a_jpeg_joined_from_slices_has_the_pixels_of_one_written_whole(size, mod
 
 
 @pytest.mark.full
-def test_a_libjpeg_with_the_defaults_of_mozjpeg(tool):
+def test_a_libjpeg_with_the_defaults_of_mozjpeg():
     code = ROOT / "tests/faults/jpeg_defaults.c"
-    subprocess.run(
-        [tool("cc"), "-D_GNU_SOURCE", "-shared", "-fPIC", code, "-o", "a.so"], check=True
-    )
+    output_of("cc", "-D_GNU_SOURCE", "-shared", "-fPIC", code, "-o", "a.so")
     source, library = save("a.png", photo(60, 90)), {"LD_PRELOAD": "./a.so"}
     srcnn(source, "-o", "plain.jpg", "--cpu")
     srcnn(source, "-o", "b.jpg", "--cpu", env=library)
