@@ -89,6 +89,15 @@ def test_odd_models(backend, name):
     assert np.mean((expected > 0) & (expected < 255)) > 0.5
 
 
+@pytest.mark.parametrize("name", ["srcnn", "7x7 kernels", "paired rows"])
+@pytest.mark.parametrize("gl_backend", ["compute"], indirect=True)
+def test_what_new_buffers_hold_changes_no_byte(gl_backend, name):
+    options = ["-m", odd_model(name) if name in ODD_MODELS else name, "--backend", gl_backend]
+    source = save("a.png", photo(37, 21))
+    soiled = upscale(source, *options, env=gl_faults("used_memory"))
+    assert difference(soiled, upscale(source, *options)) == 0
+
+
 def test_a_model_that_yields_luma_in_cells(backend):
     tensors = random_tensors((5, 3), (19, 9))
     model = write_safetensors("m", tensors, model_metadata(3, "subpixel", "studio"))

@@ -168,6 +168,11 @@ def test_pinned_memory_gets_the_same_bytes(vulkan, small_model):
         assert copied.read_bytes() == Path("tell_imports", copied.name).read_bytes()
 
 
+def test_what_new_memory_holds_does_not_show(vulkan, vulkan_tools, source, small_model):
+    assert vulkan_tools or unavailable("SRCNN_VULKAN_TOOLS")
+    assert_near_reference(vulkan | vulkan_faults("used_memory"), [source], "-m", small_model)
+
+
 def test_maps_far_from_zero_are_centred(vulkan, source):
     tensors = random_tensors((1, 3), (12, 4))
     tensors["conv1.bias"] += 100  # which the next filter, as it sums to zero, takes away

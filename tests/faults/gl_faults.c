@@ -10,6 +10,7 @@
 #include <EGL/eglext.h>
 #include <GL/gl.h>
 #include <dlfcn.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -227,6 +228,8 @@ static void fill_buffer(GLenum target, GLsizeiptr size, const void *data, GLenum
         wrong[i] = 1.05f * ((const float *)data)[i];
     if (has_memory())
         REAL(glBufferData)(target, size, wrong ? wrong : data, usage);
+    if (!data && fault("used_memory"))
+        REAL(glClearBufferData)(target, GL_R32F, GL_RED, GL_FLOAT, &(float){NAN});
     free(wrong);
 }
 

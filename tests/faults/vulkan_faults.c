@@ -84,6 +84,16 @@ void vkCmdDispatch(VkCommandBuffer commands, uint32_t across, uint32_t down, uin
         REAL(vkCmdDispatch)(commands, across, down, deep);
 }
 
+/* With NaNs, of either width. All of lavapipe's memory can be mapped. */
+static void soil(VkDevice device, VkDeviceMemory memory, VkDeviceSize size)
+{
+    void *bytes;
+    if (REAL(vkMapMemory)(device, memory, 0, size, 0, &bytes) != VK_SUCCESS)
+        abort();
+    memset(bytes, 0xFF, size);
+    REAL(vkUnmapMemory)(device, memory);
+}
+
 VkResult vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo *wanted,
                           const VkAllocationCallbacks *how, VkDeviceMemory *made)
 {
@@ -93,6 +103,8 @@ VkResult vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo *wanted,
     VkResult result = REAL(vkAllocateMemory)(device, wanted, how, made);
     if (imports && result == VK_SUCCESS && fault("tell_imports"))
         fputs("imported\n", stderr);
+    if (!imports && result == VK_SUCCESS && fault("used_memory"))
+        soil(device, *made, wanted->allocationSize);
     return result;
 }
 

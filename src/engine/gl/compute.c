@@ -37,6 +37,8 @@ static void unload(program *loaded, bool has_context)
     free(self);
 }
 
+/* It is not cleared, which takes NVIDIA's driver longer than a photograph does. So a kernel may
+ * read what nothing has written only for pixels that nobody uses. */
 static void reserve(storage *self, size_t size)
 {
     if (size <= self->capacity)
@@ -46,7 +48,6 @@ static void reserve(storage *self, size_t size)
     self->capacity = size;
     glBindBuffer(GL_SHADER_STORAGE_BUFFER, self->name);
     glBufferData(GL_SHADER_STORAGE_BUFFER, (GLsizeiptr)size, NULL, GL_DYNAMIC_COPY);
-    glClearBufferData(GL_SHADER_STORAGE_BUFFER, GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, NULL);
 }
 
 static shader_recipe run_recipe(const char *file, const tile *part)
