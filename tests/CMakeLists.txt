@@ -8,6 +8,13 @@ target_link_libraries(unit_tests PRIVATE srcnn_io PkgConfig::cmocka)
 add_executable(check_kernels kernels/check_kernels.c)
 target_link_libraries(check_kernels PRIVATE srcnn_objects)
 
+# Watching scopes would keep a kernel's sums out of the registers, and make it five times as slow.
+if(CMAKE_C_FLAGS_RELEASE MATCHES "-fsanitize=address")
+    file(GLOB vector_kernels ${PROJECT_SOURCE_DIR}/src/engine/cpu/kernel_*.c)
+    set_source_files_properties(${vector_kernels} TARGET_DIRECTORY srcnn_objects
+        PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize-address-use-after-scope")
+endif()
+
 # Libraries that the command-line tests preload, to make drivers and systems misbehave.
 set(fault_libraries file_faults system_faults)
 
