@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include <float.h>
+#include <math.h>
 
 enum { MAX_CHANNELS = 256, MAX_KERNEL = 15, MAX_OPERANDS = 8 };
 
@@ -34,6 +35,23 @@ static inline bool is_linear(const ending *self)
 static inline bool is_relu(const ending *self)
 {
     return is_lower_bound(self, 0);
+}
+
+static inline double after_ending(const ending *self, int channel, double x)
+{
+    if (self->slopes && x < 0)
+        x *= self->slopes[channel];
+    x = fmin(fmax(x, self->low), self->high);
+    switch (self->curve) {
+    case SIGMOID:
+        return 1 / (1 + exp(-x));
+    case SILU:
+        return x / (1 + exp(-x));
+    case TANH:
+        return tanh(x);
+    default:
+        return x;
+    }
 }
 
 typedef struct node {

@@ -6,7 +6,6 @@
 #include "engine/engine.h"
 #include "engine/schedule.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 /* A step's value: a map for each channel. */
@@ -78,23 +77,6 @@ static double compute(const tile *part, const node *work, const maps *values, in
     return work->op == ADD ? a + b : a * b;
 }
 
-static double ended(const ending *end, int channel, double x)
-{
-    if (end->slopes && x < 0)
-        x *= end->slopes[channel];
-    x = fmin(fmax(x, end->low), end->high);
-    switch (end->curve) {
-    case SIGMOID:
-        return 1 / (1 + exp(-x));
-    case SILU:
-        return x / (1 + exp(-x));
-    case TANH:
-        return tanh(x);
-    default:
-        return x;
-    }
-}
-
 /* What a zeroed step leaves out stays zero. */
 static maps run_step(const tile *part, const step *next, const maps *values, srcnn_error *error)
 {
@@ -108,8 +90,8 @@ static maps run_step(const tile *part, const step *next, const maps *values, src
     for (int channel = 0; out.samples && channel < work->outputs; channel++)
         for (int y = top; y < top + made.height; y++)
             for (int x = left; x < left + made.width; x++)
-                *sample_at(&out, channel, x, y) =
-                    ended(&work->ending, channel, compute(part, work, values, channel, x, y));
+                *sample_at(&out, channel, x, y) = after_ending(
+                    &work->ending, channel, compute(part, work, values, channel, x, y));
     return out;
 }
 

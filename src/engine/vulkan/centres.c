@@ -34,13 +34,6 @@ static void add_tap(const node *conv, int input, int tap, const maps *from, maps
     }
 }
 
-static float ended(const ending *end, int channel, float value)
-{
-    if (end->slopes && value < 0)
-        value *= end->slopes[channel];
-    return fminf(fmaxf(value, end->low), end->high);
-}
-
 /* A centre is a half, so that ReLU's zeros stay exact. */
 static void run_layer(const node *conv, const maps *from, maps *to, channel_values *means)
 {
@@ -51,7 +44,7 @@ static void run_layer(const node *conv, const maps *from, maps *to, channel_valu
     for (int output = 0; output < conv->outputs; output++) {
         float *map = to->of[output], total = 0;
         for (int i = 0; i < PIXELS; i++) {
-            map[i] = ended(&conv->ending, output, map[i] + conv->constants[output]);
+            map[i] = (float)after_ending(&conv->ending, output, map[i] + conv->constants[output]);
             total += map[i];
         }
         means->of[output] = high_part(total / PIXELS);
