@@ -304,8 +304,6 @@ const option options[] = {
      .set = set_background, .choices = "white black grey red green blue yellow cyan magenta"},
     {"strict", 0, NULL, U, "fail a file that would lose something, instead of warning",
      FLAG(strict)},
-    {"max-pixels", 0, "N", U | C | E, "the largest source to accept (default: 250e6)",
-     NUMBER(max_pixels, 1, 1e15)},
 
     HEADING("Video"),
     {"videos", 0, NULL, U, "take in a folder's videos too", FLAG(videos)},
@@ -321,6 +319,8 @@ const option options[] = {
     {"shard", 0, "I/N", U, "do only share I of N, counting from 1", .set = set_shard},
 
     HEADING("Checking"),
+    {"max-pixels", 0, "N", U | C | E, "the largest source to accept (default: 250e6)",
+     NUMBER(max_pixels, 1, 1e15)},
     {"verify", 0, NULL, U, "also compute on the CPU, and fail past one level of difference",
      FLAG(verify)},
     {"diff", 0, "PATH", C, "write the differences, with the largest as white", TEXT(diff)},
